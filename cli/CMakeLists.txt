@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(command ${sources})
+set_target_properties(command PROPERTIES OUTPUT_NAME streamfuse INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+target_compile_definitions(command PRIVATE STREAMFUSE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(command PRIVATE workloads CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+install(TARGETS command)

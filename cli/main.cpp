@@ -1,0 +1,61 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <new>
+
+#include "commands.hpp"
+#include "workload.hpp"
+
+namespace {
+
+std::string list_algorithms() {
+  std::string text = "Algorithms:";
+  for (const auto* workload : workloads::all()) text += fmt::format("\n  {:<10}{}", workload->name, workload->summary);
+  return text;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Does a GPU pay for this, on your data?", "streamfuse");
+  app.set_version_flag("--version", STREAMFUSE_VERSION);
+  app.require_subcommand(0, 1);
+
+  cli::CompareOptions options;
+  CLI::App* devices = app.add_subcommand("devices", "List the devices, and why a back end has none");
+  devices->add_flag("--json", options.as_json, "Print JSON");
+
+  CLI::App* compare = app.add_subcommand("compare", "Check and time algorithms on each device, beside a serial loop (the default)");
+  compare->add_option("algorithm", options.algorithms, "What to run; by default, all that suit the input");
+  auto* input = compare->add_option("--input", options.input, "A .npy file of numbers, which is flattened")->type_name("FILE");
+  compare->add_option("--size", options.size, "How many elements to generate")
+      ->capture_default_str()
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 40).description(""))
+      ->excludes(input);
+  compare->add_option("--device", options.devices, "cpu, cuda:N or opencl:N; repeat it for several; by default, all")
+      ->allow_extra_args(false);
+  compare->add_option("--output", options.output, "Write one algorithm's result as .npy")->type_name("FILE");
+  compare->add_flag("--json", options.as_json, "Print JSON");
+  compare->footer(list_algorithms());
+  CLI11_PARSE(app, argc, argv);
+
+  if (devices->parsed()) {
+    cli::list_devices(options.as_json);
+    return 0;
+  }
+  return cli::compare(options) ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    const int status = run(argc, argv);
+    if (std::fflush(stdout) == 0) return status;
+    std::perror("streamfuse: cannot write the report");
+  } catch (const std::bad_alloc&) {
+    std::fputs("streamfuse: out of memory; try a smaller input\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "streamfuse: %s\n", error.what());
+  }
+  return 1;
+}

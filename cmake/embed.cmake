@@ -1,0 +1,12 @@
+# Writes a header with each file's text as streamfuse::embedded::NAME, from NAME PATH pairs.
+function(streamfuse_embed header)
+  set(text "#pragma once\n#include <string_view>\nnamespace streamfuse::embedded {\n")
+  while(ARGN)
+    list(POP_FRONT ARGN name path)
+    file(READ ${path} content)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    string(APPEND text "inline constexpr std::string_view ${name} = R\"embedded(${content})embedded\";\n")
+  endwhile()
+  file(WRITE ${header}.new "${text}}\n")
+  file(COPY_FILE ${header}.new ${header} ONLY_IF_DIFFERENT)
+endfunction()

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <streamfuse/array.hpp>
+#include <utility>
+
+namespace streamfuse {
+
+/// Elements that a kernel can look up. An index outside the table makes the stream throw.
+template <class T>
+class Table {
+ public:
+  explicit Table(const Array& array) : array_(detail::view_as(array, dtype_of<T>())) {}
+
+  /// One index for each dimension.
+  template <detail::IntegerOperand... Index>
+  Traced<T> operator()(const Index&... index) const {
+    const std::array<detail::Scalar, sizeof...(Index)> indices{cast<std::int64_t>(index).scalar()...};
+    detail::Leaves<T> fields;
+    detail::look_up(array_, indices, fields);
+    return detail::unflatten<Traced<T>>(fields.data());
+  }
+
+  const Shape& shape() const { return array_.shape(); }
+  std::int64_t size() const { return array_.size(); }
+
+ private:
+  Array array_;
+};
+
+/// Shares the array's data, and has its shape.
+template <class T>
+Table<T> table(const Array& array) {
+  return Table<T>(array);
+}
+
+/// Copies the range, so later changes to it are not seen.
+template <class T, detail::Range R>
+Table<T> table(R&& range) {
+  return Table<T>(asarray(range, Device()));
+}
+
+template <class T, detail::Range R>
+Table<T> table(R&& range, Shape shape) {
+  return Table<T>(asarray(range, Device()).reshape(std::move(shape)));
+}
+
+}  // namespace streamfuse

@@ -1,0 +1,67 @@
+#include "array/job.hpp"
+
+#include "array/node.hpp"
+#include "base/fail.hpp"
+#include "runtime/registry.hpp"
+
+namespace streamfuse::detail {
+
+plan::Fuser Job::fuse_stages(const Node& last) {
+  List<const plan::Stage*, 16> reversed;
+  const Node* node = &last;
+  for (; node->input; node = node->input.get()) {
+    if (node->stage) reversed.push_back(&*node->stage);
+  }
+  gather_inputs(*node);
+  List<const DType*, 4> dtypes;
+  for (const Input& input : inputs) dtypes.push_back(input.dtype);
+  plan::Fuser fuser(plan, dtypes);
+  std::for_each(reversed.rbegin(), reversed.rend(), [&](const plan::Stage* stage) { fuser.add(*stage); });
+  return fuser;
+}
+
+void Job::gather_inputs(const Node& first) {
+  size = first.iota_size;
+  for (const Source& source : first.sources) {
+    HostElements elements = source.container != nullptr ? source.elements_of(source.container) : source.elements;
+    if (source.array) elements.size = source.array->size();
+    if (!inputs.empty() && elements.size != size) {
+      fail(ErrorKind::value, "stream: zipped inputs must have one length, but the first has {} and input {} has {}",
+           size, inputs.size() + 1, elements.size);
+    }
+    size = elements.size;
+    inputs.push_back(source.array ? Input{&source.array->dtype(), &*source.array} : Input{source.dtype, nullptr, elements.data});
+  }
+}
+
+void Job::place(const Node& last) {
+  runtime::Device* resident = nullptr;
+  const auto note = [&](runtime::Device* named) {
+    if (named == nullptr) return;
+    if (resident != nullptr && resident != named) {
+      fail(ErrorKind::device, "stream: its arrays must be on one device, but are on {} and {}; move one with Array::to",
+           resident->info().name, named->info().name);
+    }
+    resident = named;
+  };
+  for (const Input& input : inputs) note(input.array != nullptr ? input.array->device().get() : nullptr);
+  for (const plan::Pass& pass : plan) {
+    for (const ir::Table& table : pass.kernel.captures.tables) note(table.named_device);
+  }
+
+  if (last.chosen_device) {
+    result_device = *last.chosen_device;
+    reason = "it was chosen with on()";
+  } else {
+    const bool scoped_now = DeviceScope::innermost() != nullptr;
+    result_device = last.scoped_device && !scoped_now ? *last.scoped_device : default_device();
+    reason = last.scoped_device || scoped_now ? "it was chosen by a scope" : "it was chosen by STREAMFUSE_DEVICE";
+  }
+  if (result_device.is_auto()) {
+    result_device = Device(resident);
+    reason = "the data is already there";
+  }
+  device = result_device.is_auto() ? &runtime::host() : result_device.get();
+}
+
+}  // namespace streamfuse::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <streamfuse/detail/pipeline.hpp>
+#include <string_view>
+
+#include "plan/fuser.hpp"
+#include "runtime/device.hpp"
+
+namespace streamfuse::detail {
+
+/// A stream at the moment of its terminal call: its inputs as they are now, its plan and its device.
+struct Job {
+  struct Input {
+    const DType* dtype = nullptr;
+    const Array* array = nullptr;
+    const void* host = nullptr;  ///< If it is not an array.
+  };
+
+  /// `finish(fuser)` ends the plan.
+  template <class Finish>
+  Job(const Pipeline& pipeline, const Finish& finish) {
+    plan::Fuser fuser = fuse_stages(*pipeline);
+    finish(fuser);
+    place(*pipeline);
+  }
+
+  List<Input, 4> inputs;
+  std::int64_t size = 0;
+  plan::Plan plan;
+
+  runtime::Device* device = nullptr;
+  Device result_device;  ///< "auto" if nothing named a device.
+  std::string_view reason;
+
+ private:
+  plan::Fuser fuse_stages(const Node& last);
+  void gather_inputs(const Node& first);
+  void place(const Node& last);
+};
+
+}  // namespace streamfuse::detail

@@ -1,0 +1,75 @@
+// Recording a stream.
+#include "array/node.hpp"
+#include "base/fail.hpp"
+
+namespace streamfuse::detail {
+
+using plan::StageKind;
+
+namespace {
+
+std::shared_ptr<Node> link(Pipeline input) {
+  auto node = std::make_shared_for_overwrite<Node>();
+  if (input) {
+    node->chosen_device = input->chosen_device;
+    node->scoped_device = input->scoped_device;
+    node->input = std::move(input);
+  }
+  if (const Device* scoped = DeviceScope::innermost()) node->scoped_device = *scoped;
+  return node;
+}
+
+Pipeline link(Pipeline input, plan::Stage stage) {
+  auto node = link(std::move(input));
+  node->stage = std::move(stage);
+  return node;
+}
+
+}  // namespace
+
+Node::~Node() {
+  // Without recursion, which a long chain would take past the end of the stack.
+  while (input && input.use_count() == 1) input = std::exchange(input->input, nullptr);
+}
+
+Pipeline zip(std::span<Source> sources) {
+  auto node = link(nullptr);
+  for (Source& source : sources) node->sources.push_back(std::move(source));
+  return node;
+}
+
+Pipeline iota(std::int64_t size) {
+  if (size < 0 || size >= size_limit) fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
+  auto node = link(nullptr);
+  node->iota_size = size;
+  return node;
+}
+
+Pipeline on(Pipeline input, Device device) {
+  auto node = link(std::move(input));
+  node->chosen_device = device;
+  return node;
+}
+
+Pipeline map(Pipeline input, Closure function) {
+  return link(std::move(input), {StageKind::map, std::move(function)});
+}
+
+Pipeline filter(Pipeline input, Closure predicate) {
+  return link(std::move(input), {StageKind::filter, std::move(predicate)});
+}
+
+Pipeline expand(Pipeline input, Closure count, Closure function) {
+  return link(std::move(input), {StageKind::expand, std::move(function), std::move(count)});
+}
+
+Pipeline scan(Pipeline input, std::span<const Scalar> initial, Closure combine, bool inclusive) {
+  plan::Stage stage{inclusive ? StageKind::scan : StageKind::exclusive_scan, std::move(combine)};
+  for (const Scalar& leaf : initial) {
+    if (!leaf.is_known()) fail_unknown_value();
+    stage.initial.push_back(leaf.bits);
+  }
+  return link(std::move(input), std::move(stage));
+}
+
+}  // namespace streamfuse::detail

@@ -1,0 +1,97 @@
+// The calls that run a stream.
+#include <fmt/core.h>
+
+#include "array/execution.hpp"
+#include "base/fail.hpp"
+#include "plan/describe.hpp"
+#include "runtime/data.hpp"
+#include "runtime/registry.hpp"
+
+namespace streamfuse::detail {
+
+namespace {
+
+Job collecting_job(const Pipeline& input, const DType& dtype) {
+  return {input, [&](plan::Fuser& fuser) { fuser.collect(dtype); }};
+}
+
+void* make_room(const Destination& destination, std::int64_t count, const DType& dtype) {
+  if (destination.resize == nullptr) {
+    if (count <= destination.capacity) return destination.data;
+    fail(ErrorKind::value, "write_to: the stream has {} elements, but the output has room for {}", count,
+         destination.capacity);
+  }
+  const std::size_t bytes = byte_count(count, dtype.itemsize());
+  try {
+    if (bytes > runtime::host().info().memory_bytes) throw std::bad_alloc();
+    return destination.resize(destination.data, count);
+  } catch (const std::bad_alloc&) {
+    fail(ErrorKind::memory, "to_vector: out of memory for {} elements, which take {} bytes", count, bytes);
+  }
+}
+
+}  // namespace
+
+void reduce(const Pipeline& input, std::span<Scalar> initial_then_result, const Closure& combine) {
+  const Job job(input, [&](plan::Fuser& fuser) { fuser.reduce(*combine); });
+  List<Bits> accumulator;
+  for (const Scalar& leaf : initial_then_result) {
+    if (!leaf.is_known()) fail_unknown_value();
+    accumulator.push_back(leaf.bits);
+  }
+  accumulator.resize(job.plan.back().kernel.fold.size(), to_bits(true));
+  Execution(job).reduce_into(accumulator);
+  for (std::size_t leaf = 0; leaf < initial_then_result.size(); ++leaf) initial_then_result[leaf].bits = accumulator[leaf];
+}
+
+void summarize(const Pipeline& input, std::span<const Statistic> statistics, std::span<Scalar> results) {
+  const Job job(input, [&](plan::Fuser& fuser) { fuser.summarize(statistics); });
+  const ir::Fold& fold = job.plan.back().kernel.fold;
+  List<Bits> accumulator = fold.identity;
+  for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
+    // Addition's identity is -0.0, but an empty sum is 0.0.
+    if (fold.combine.code[fold.combine.results[leaf]].op == Op::add) accumulator[leaf] = 0;
+  }
+  Execution(job).reduce_into(accumulator);
+  if (plan::needs_an_element(statistics) && accumulator.back() == 0) {
+    fail(ErrorKind::value, "min and max need at least one element, but the stream is empty; use reduce with an initial value");
+  }
+  for (std::size_t leaf = 0; leaf < results.size(); ++leaf) results[leaf] = {accumulator[leaf], 0, fold.type(leaf)};
+}
+
+Array to_array(const Pipeline& input, const DType& dtype) {
+  const Job job = collecting_job(input, dtype);
+  Execution::Stored stored = Execution(job).store();
+  runtime::Buffer buffer = std::move(stored.buffers.front());
+  const std::size_t bytes = stored.count * dtype.itemsize();
+  // A few survivors should not hold on to the room that was made for all.
+  if (stored.count < stored.capacity / 8) {
+    runtime::Buffer fitted = job.device->allocate(bytes);
+    if (bytes > 0) job.device->copy(fitted.get(), buffer.get(), bytes);
+    buffer = std::move(fitted);
+  }
+  return {std::make_shared<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, job.result_device};
+}
+
+std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {
+  const Job job = collecting_job(input, dtype);
+  Execution execution(job);
+  const bool size_is_known = !execution.kernel().filters;
+  if (size_is_known) destination = {make_room(destination, execution.size(), dtype), execution.size()};
+  if (execution.size() <= destination.capacity && execution.can_store_at(destination.data)) {
+    return execution.store_at(destination.data);
+  }
+  const Execution::Stored stored = execution.store();
+  if (stored.count > 0) {
+    job.device->download(make_room(destination, stored.count, dtype), stored.buffers.front().get(),
+                         stored.count * dtype.itemsize());
+  }
+  return stored.count;
+}
+
+std::string explain(const Pipeline& input, const DType& dtype) {
+  const Job job = collecting_job(input, dtype);
+  return fmt::format("device: {}, because {}\n{}", job.device->info().name, job.reason, plan::describe(job.plan, job.size));
+}
+
+}  // namespace streamfuse::detail

@@ -1,0 +1,182 @@
+#include "backends/cpu/emit_function.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include "backends/cpu/frame.hpp"
+#include "backends/cpu/vector_math.hpp"
+#include "ir/divergence.hpp"
+
+namespace streamfuse::cpu {
+
+using ir::Id;
+using ir::Instruction;
+using ir::Op;
+
+namespace {
+
+class FunctionEmitter {
+ public:
+  FunctionEmitter(Code& code, const ir::Kernel& kernel, const ir::Function& function, Values arguments, Value active)
+      : code_(code), kernel_(kernel), function_(function), values_(std::move(arguments)), mask_(std::move(active)) {
+    std::vector<bool> parameters;
+    parameters.reserve(values_.size());
+    for (const Value& argument : values_) parameters.push_back(argument.lanes > 1);
+    varies_ = ir::find_divergence(function, parameters);
+    values_.resize(function.code.size());
+  }
+
+  Values emit() {
+    for (Id id = function_.parameter_count; id < function_.code.size(); ++id) {
+      const Instruction& instruction = function_.code[id];
+      if (instruction.op >= Op::write && !ir::is_pure(instruction.op)) {
+        emit_effect(instruction, id);
+      } else {
+        values_[id] = emit_value(instruction, varies_[id] ? mask_.lanes : 1);
+      }
+    }
+    Values results;
+    for (const Id id : function_.results) results.push_back(code_.broadcast(values_[id], mask_.lanes));
+    return results;
+  }
+
+ private:
+  struct Region {
+    Id opener;
+    Value outer_mask;
+    Label head;
+    Label after;
+    Variable running{};  ///< The lanes still in a loop.
+  };
+
+  /// A variable's value is its slot's address.
+  Variable variable_at(Id id) const { return {values_[id].name, values_[id].type, values_[id].lanes}; }
+
+  Value emit_value(const Instruction& instruction, int lanes) {
+    const Type type = instruction.type;
+    if (instruction.op == Op::read) return code_.get(variable_at(instruction.operands[0]));
+    Values operands;
+    for (const Id input : instruction.inputs()) operands.push_back(code_.broadcast(values_[input], lanes));
+    switch (instruction.op) {
+      case Op::literal: return literal_bits(type, instruction.bits());
+      case Op::argument: return code_.constant(instruction.slot(), type);
+      case Op::load: return emit_load(instruction, operands[0]);
+      case Op::variable: return {code_.variable(operands[0]).address, type, lanes};
+      case Op::cast: return code_.convert(operands[0], type);
+      case Op::bit_cast: return code_.bit_cast(operands[0], type);
+      case Op::select: return code_.select(operands[0], operands[1], operands[2]);
+      default: return emit_arithmetic(instruction.op, std::move(operands));
+    }
+  }
+
+  Value emit_arithmetic(Op op, Values operands) {
+    if (ir::is_math_function(op)) return call_math(code_, op, operands);
+    const Type type = operands.front().type;
+    const std::string_view spelling = ir::info(op).llvm[is_float(type) ? 2 : static_cast<int>(!is_signed(type))];
+    const bool relaxed = kernel_.fast_math && is_float(type) && !ir::is_comparison(op);
+    const std::string_view flags = relaxed ? "reassoc nsz arcp contract afn" : "";
+    if (spelling.starts_with('@')) {
+      if (op == Op::countl_zero) operands.push_back(literal(Type::boolean, false));
+      return code_.intrinsic(spelling.substr(1), operands, flags);
+    }
+    if (operands.size() == 1) return {code_.assign("{} {}", spelling, operands[0]), type, operands[0].lanes};
+    return code_.binary(fmt::format("{} {}", spelling, flags), operands[0], operands[1]);
+  }
+
+  /// An active lane has passed the index check, so the table has an element 0 for the others.
+  Value emit_load(const Instruction& instruction, Value index) {
+    if (index.lanes > 1) index = code_.select(mask_, index, like(index, 0));
+    const Value first_word = code_.binary("mul", index, kernel_.captures.tables[instruction.slot()].port.width);
+    return code_.gather(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()),
+                        code_.binary("add", first_word, instruction.word()), instruction.type);
+  }
+
+  void emit_effect(const Instruction& instruction, Id id) {
+    const Value& first = values_[instruction.operands[0]];
+    switch (instruction.op) {
+      case Op::write: emit_write(instruction.operands[0], values_[instruction.operands[1]]); break;
+      case Op::require: emit_require(instruction); break;
+      case Op::begin_if:
+        open_.push_back({id, mask_, "", code_.label()});
+        narrow(first, needs_a_lane(id));
+        break;
+      case Op::begin_loop:
+        open_.push_back({id, mask_, code_.label(), code_.label(), code_.variable(mask_)});
+        code_.jump(open_.back().head);
+        code_.begin(open_.back().head);
+        if (varies_[id]) mask_ = code_.get(open_.back().running);
+        break;
+      case Op::exit_unless:
+        narrow(first, true);
+        code_.set(open_.back().running, mask_);
+        break;
+      default:
+        code_.jump(instruction.op == Op::end_loop ? open_.back().head : open_.back().after);
+        code_.begin(open_.back().after);
+        mask_ = open_.back().outer_mask;
+        open_.pop_back();
+    }
+  }
+
+  /// Drops the lanes that fail the condition, and may leave the region if none is left.
+  void narrow(const Value& condition, bool leave_if_none) {
+    if (condition.lanes == 1) {
+      code_.continue_if(condition, open_.back().after);
+      return;
+    }
+    mask_ = code_.binary("and", mask_, condition);
+    if (leave_if_none) code_.continue_if(code_.any(mask_), open_.back().after);
+  }
+
+  /// Whether the region is unsafe to enter with no lane, or costs more than a wrongly guessed branch.
+  bool needs_a_lane(Id opener) const {
+    int cost = 0;
+    for (Id id = opener, end = function_.region_end(opener); id < end; ++id) {
+      const Op op = function_.code[id].op;
+      if (op == Op::load || op == Op::require || op == Op::begin_loop) return true;
+      cost += ir::info(op).cost;
+    }
+    return cost > 40;
+  }
+
+  void emit_write(Id target, Value value) {
+    const Variable variable = variable_at(target);
+    const auto parts_ways = [&](const Region& region) { return region.opener > target && varies_[region.opener]; };
+    if (std::ranges::any_of(open_, parts_ways)) {
+      value = code_.broadcast(value, variable.lanes);
+      value = code_.select(mask_, value, code_.get(variable));
+    }
+    code_.set(variable, value);
+  }
+
+  void emit_require(const Instruction& instruction) {
+    Value failed = code_.binary("xor", values_[instruction.operands[0]], 1);
+    if (failed.lanes > 1) failed = code_.binary("and", failed, mask_);
+    const auto report = [&] {
+      const Value lane = code_.intrinsic("cttz", {code_.mask_bits(failed), literal(Type::boolean, false)});
+      code_.set_frame_number(offsetof(Frame, fault), literal(Type::int64, static_cast<int>(instruction.fault)));
+      code_.set_frame_number(offsetof(Frame, fault_value), code_.extract(values_[instruction.operands[1]], lane));
+      code_.set_frame_number(offsetof(Frame, fault_limit), code_.extract(values_[instruction.operands[2]], lane));
+      code_.leave();
+    };
+    code_.when(code_.any(failed), report, true);
+  }
+
+  Code& code_;
+  const ir::Kernel& kernel_;
+  const ir::Function& function_;
+  Values values_;
+  Value mask_;
+  std::vector<bool> varies_;
+  std::vector<Region> open_;
+};
+
+}  // namespace
+
+Values emit_function(Code& code, const ir::Kernel& kernel, const ir::Function& function, const Values& arguments,
+                     const Value& active) {
+  return FunctionEmitter(code, kernel, function, arguments, active).emit();
+}
+
+}  // namespace streamfuse::cpu

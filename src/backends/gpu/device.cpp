@@ -1,0 +1,83 @@
+#include "backends/gpu/device.hpp"
+
+#include <algorithm>
+
+#include "backends/gpu/program.hpp"
+#include "base/fail.hpp"
+#include "base/settings.hpp"
+#include "runtime/counters.hpp"
+
+namespace streamfuse::gpu {
+
+using runtime::tally;
+
+namespace {
+
+DeviceInfo completed(DeviceInfo info, const Target& target) {
+  info.compute_units = target.compute_units;
+  info.memory_bytes = std::min<std::uint64_t>(info.memory_bytes, settings().memory_limit.value_or(size_limit));
+  info.largest_buffer_bytes = std::min(info.largest_buffer_bytes, info.memory_bytes);
+  if (target.has_float64) info.features.emplace_back("fp64");
+  if (target.has_subnormals) info.features.emplace_back("subnormals");
+  if (target.has_exact_division || target.has_float64) info.features.emplace_back("exact-division");
+  if (target.has_warps) info.features.emplace_back("single-pass-scan");
+  return info;
+}
+
+}  // namespace
+
+Device::Device(DeviceInfo info, const Target& target)
+    : info_(completed(std::move(info), target)),
+      target_(target),
+      pool_({.name = info_.name,
+             .largest_buffer = info_.largest_buffer_bytes,
+             .capacity = info_.memory_bytes,
+             .idle_limit = info_.memory_bytes / 4,
+             .acquire = [this](std::size_t bytes) { return acquire(bytes); },
+             .release = [this](void* buffer) { was_forked() ? void() : release(buffer); },
+             .exact = settings().exact_buffers}),
+      kernels_([this](const ir::Kernel& kernel) { return compile(*this, kernel); }) {}
+
+void Device::check_process() const {
+  if (!was_forked()) return;
+  fail(ErrorKind::device,
+       "{} cannot be used after fork(), since the parent had opened it; use the cpu here, or start "
+       "the process with spawn",
+       info_.name);
+}
+
+runtime::Buffer Device::allocate(std::size_t bytes) {
+  check_process();
+  return pool_.allocate(bytes);
+}
+
+void Device::upload(void* to, const void* host, std::size_t bytes) {
+  check_process();
+  write(to, host, bytes);
+  tally.bytes_uploaded += static_cast<std::int64_t>(bytes);
+}
+
+void Device::download(void* host, void* from, std::size_t bytes) {
+  check_process();
+  read(host, from, bytes);
+  tally.bytes_downloaded += static_cast<std::int64_t>(bytes);
+  ++tally.host_waits;
+}
+
+void Device::copy(void* to, void* from, std::size_t bytes) {
+  check_process();
+  copy_within(to, from, bytes);
+}
+
+runtime::Outcome Device::run(const runtime::Launch& launch) {
+  check_process();
+  return kernels_.find(launch.kernel)->run(launch);
+}
+
+void Device::wait() {
+  check_process();
+  finish();
+  ++tally.host_waits;
+}
+
+}  // namespace streamfuse::gpu

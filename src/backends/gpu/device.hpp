@@ -1,0 +1,65 @@
+// What CUDA and OpenCL devices share: everything but the driver calls.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "backends/gpu/emit_kernel.hpp"
+#include "base/fork.hpp"
+#include "runtime/kernel_cache.hpp"
+
+namespace streamfuse::gpu {
+
+/// A Source that a driver has built.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  /// Registers can make this less than the device's limit.
+  virtual int largest_group() const = 0;
+
+  /// `entry` is a position in Source::entries. A buffer's argument is its handle.
+  virtual void launch(std::size_t entry, std::int64_t groups, int group_size, std::span<const Bits> arguments) const = 0;
+};
+
+class Device : public runtime::Device {
+ public:
+  const DeviceInfo& info() const final { return info_; }
+  const Target& target() const { return target_; }
+
+  runtime::Buffer allocate(std::size_t bytes) final;
+  void upload(void* to, const void* host, std::size_t bytes) final;
+  void download(void* host, void* from, std::size_t bytes) final;
+  void copy(void* to, void* from, std::size_t bytes) final;
+  runtime::Outcome run(const runtime::Launch& launch) final;
+  void wait() final;
+
+  virtual std::unique_ptr<Module> build(const Source& source, bool fast_math) = 0;
+  virtual void zero(void* buffer, std::size_t bytes) = 0;
+
+  /// A driver's threads and state do not survive fork(), so a child must not call it at all.
+  bool was_forked() const { return fork_depth() != owner_; }
+
+ protected:
+  /// It applies STREAMFUSE_MEMORY_LIMIT to `info`, and adds the target's features.
+  Device(DeviceInfo info, const Target& target);
+
+  /// Null if there is no room.
+  virtual void* acquire(std::size_t bytes) = 0;
+  virtual void release(void* buffer) noexcept = 0;
+  virtual void write(void* to, const void* host, std::size_t bytes) = 0;
+  virtual void read(void* host, void* from, std::size_t bytes) = 0;
+  virtual void copy_within(void* to, void* from, std::size_t bytes) = 0;
+  virtual void finish() = 0;
+
+ private:
+  void check_process() const;
+
+  DeviceInfo info_;
+  Target target_;
+  int owner_ = fork_depth();
+  runtime::Pool pool_;
+  runtime::KernelCache kernels_;
+};
+
+}  // namespace streamfuse::gpu

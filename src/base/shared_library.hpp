@@ -1,0 +1,34 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "base/fail.hpp"
+
+namespace streamfuse {
+
+/// A library that is opened at run time. It is never closed: drivers do not survive that.
+class SharedLibrary {
+ public:
+  /// Throws the loader's own message.
+  explicit SharedLibrary(std::string name, int flags = RTLD_LOCAL)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | flags)) {
+    if (handle_ != nullptr) return;
+    const char* reason = dlerror();
+    fail(ErrorKind::device, "{}", reason != nullptr ? reason : name_ + " is not loaded");
+  }
+
+  template <class Function>
+  Function* find(const char* symbol) const {
+    void* address = dlsym(handle_, symbol);
+    if (address == nullptr) fail(ErrorKind::device, "{} is too old: it lacks {}", name_, symbol);
+    return reinterpret_cast<Function*>(address);
+  }
+
+ private:
+  std::string name_;
+  void* handle_;
+};
+
+}  // namespace streamfuse

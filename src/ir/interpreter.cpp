@@ -1,0 +1,142 @@
+#include "ir/interpreter.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/float_mode.hpp"
+
+namespace streamfuse::ir {
+
+namespace {
+
+/// One call of a function. The register of an instruction that opens a region is its lanes' mask.
+class Activation {
+ public:
+  Activation(const Function& function, const Captures& captures, std::span<void* const> tables, std::size_t lanes)
+      : function_(function), captures_(captures), tables_(tables), registers_(function.code.size(), lanes) {}
+
+  Bits* operator[](Id id) { return registers_[id]; }
+
+  void run() {
+    for (Id id = function_.parameter_count; id < function_.code.size(); ++id) {
+      const Instruction& instruction = function_.code[id];
+      if (is_pure(instruction.op)) {
+        const auto [a, b, c] = instruction.operands;
+        evaluator(instruction.op, function_.operand_type(instruction), instruction.type)(
+            registers_[a], registers_[b], registers_[c], registers_[id], registers_.size());
+      } else {
+        id = step(instruction, id);
+      }
+    }
+  }
+
+ private:
+  bool is_active(std::size_t lane) const { return open_.empty() || registers_[open_.back()][lane] != 0; }
+
+  void set(Id id, const auto& value_of_lane) {
+    for (std::size_t lane = 0; lane < registers_.size(); ++lane) registers_[id][lane] = value_of_lane(lane);
+  }
+
+  /// Returns the instruction to continue after.
+  Id step(const Instruction& instruction, Id id) {
+    const auto operand = [&](int index, std::size_t lane) { return registers_[instruction.operands[index]][lane]; };
+    const auto still_active = [&](std::size_t lane) { return is_active(lane) ? operand(0, lane) : 0; };
+    switch (instruction.op) {
+      case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
+      case Op::constant:
+      case Op::argument: set(id, [&](auto) { return captures_.constants[instruction.slot()]; }); break;
+      case Op::load:
+        set(id, [&](auto lane) -> Bits {
+          if (!is_active(lane)) return 0;
+          return load_word(tables_[instruction.slot()], captures_.tables[instruction.slot()].port,
+                           from_bits<std::int64_t>(operand(0, lane)), instruction.word());
+        });
+        break;
+      case Op::variable:
+      case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
+      case Op::write:
+        set(instruction.operands[0], [&](auto lane) { return operand(is_active(lane) ? 1 : 0, lane); });
+        break;
+      case Op::begin_if:
+        set(id, still_active);
+        open_.push_back(id);
+        break;
+      case Op::begin_loop:
+        set(id, [&](auto lane) { return static_cast<Bits>(is_active(lane)); });
+        open_.push_back(id);
+        break;
+      case Op::exit_unless: {
+        set(open_.back(), still_active);
+        const std::span mask(registers_[open_.back()], registers_.size());
+        if (std::ranges::find(mask, 1) != mask.end()) break;
+        open_.pop_back();
+        return function_.region_end(id);
+      }
+      case Op::end_if: open_.pop_back(); break;
+      case Op::end_loop: return open_.back();
+      case Op::require:
+        for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
+          if (!is_active(lane) || operand(0, lane) != 0) continue;
+          raise_fault(instruction.fault, from_bits<std::int64_t>(operand(1, lane)),
+                      from_bits<std::int64_t>(operand(2, lane)));
+        }
+        break;
+      default: break;
+    }
+    return id;
+  }
+
+  const Function& function_;
+  const Captures& captures_;
+  std::span<void* const> tables_;
+  Columns registers_;
+  Ids open_;
+};
+
+}  // namespace
+
+Bits load_word(const void* elements, const Port& port, std::int64_t index, std::size_t word) {
+  return visit(unsigned_like(port.word), [&]<class T>(T value) {
+    std::memcpy(&value, static_cast<const char*>(elements) + (((index * port.width) + word) * sizeof(T)), sizeof(T));
+    return to_bits(value);
+  });
+}
+
+Columns Interpreter::run(const Function& function, const Columns& arguments) const {
+  const StandardFloatMode mode;
+  const std::size_t lanes = arguments.size();
+  Activation activation(function, kernel_.captures, tables_, lanes);
+  std::copy_n(arguments[0], function.parameter_count * lanes, activation[0]);
+  activation.run();
+  Columns results(function.results.size(), lanes);
+  for (std::size_t index = 0; index < results.width(); ++index) {
+    std::copy_n(activation[function.results[index]], lanes, results[index]);
+  }
+  return results;
+}
+
+void Interpreter::combine(std::span<Bits> a, std::span<const Bits> b) const {
+  Columns both(2 * a.size(), 1);
+  std::ranges::copy(a, both[0]);
+  std::ranges::copy(b, both[a.size()]);
+  const Columns result = run(kernel_.fold.combine, both);
+  std::copy_n(result[0], a.size(), a.begin());
+}
+
+List<Bits> Interpreter::reduce(Columns operands) const {
+  const Fold& fold = kernel_.fold;
+  if (operands.size() == 0) return fold.identity;
+  while (operands.size() > 1) {
+    Columns pairs(2 * fold.size(), (operands.size() + 1) / 2);
+    for (std::size_t column = 0; column < fold.size(); ++column) {
+      pairs[fold.size() + column][pairs.size() - 1] = fold.identity[column];
+      for (std::size_t lane = 0; lane < operands.size(); ++lane) {
+        pairs[(lane % 2 * fold.size()) + column][lane / 2] = operands[column][lane];
+      }
+    }
+    operands = run(fold.combine, pairs);
+  }
+  return std::span<const Bits>(operands[0], fold.size());
+}
+
+}  // namespace streamfuse::ir

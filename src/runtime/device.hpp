@@ -1,0 +1,55 @@
+// What a back end implements.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <streamfuse/device.hpp>
+
+#include "ir/interpreter.hpp"
+#include "ir/kernel.hpp"
+#include "runtime/pool.hpp"
+
+namespace streamfuse::runtime {
+
+/// Buffers are given by their handles.
+struct Launch {
+  const ir::Kernel& kernel;
+  std::int64_t size = 0;     ///< Elements of the source; never 0.
+  std::int64_t parents = 0;  ///< For an expansion, the length of the inputs.
+  std::span<void* const> inputs{};
+  std::span<void* const> tables{};
+  std::span<void* const> outputs{};
+};
+
+struct Outcome {
+  /// Elements written to the outputs.
+  std::int64_t count = 0;
+  /// For a reduce, and for a scan that filters: totals of consecutive parts of the source, in
+  /// order. They are few, and the host folds them sooner than a device could start to.
+  ir::Columns totals{};
+};
+
+/// Operations on one device take effect in the order of the calls, from any thread. Devices are
+/// never destroyed, since drivers must not be called once the process has begun to exit.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const DeviceInfo& info() const = 0;
+
+  /// Whether a handle is a host pointer, and any host pointer a handle.
+  virtual bool is_host() const { return false; }
+
+  virtual Buffer allocate(std::size_t bytes) = 0;
+
+  /// Both have finished with the host memory when they return.
+  virtual void upload(void* to, const void* host, std::size_t bytes) = 0;
+  virtual void download(void* host, void* from, std::size_t bytes) = 0;
+  virtual void copy(void* to, void* from, std::size_t bytes) = 0;
+
+  /// Throws if a check in the kernel fails. It waits only if there is something to report.
+  virtual Outcome run(const Launch& launch) = 0;
+  virtual void wait() = 0;
+};
+
+}  // namespace streamfuse::runtime

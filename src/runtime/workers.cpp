@@ -1,0 +1,84 @@
+#include "runtime/workers.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <exception>
+#include <mutex>
+
+#include "base/fork.hpp"
+#include "base/numbers.hpp"
+#include "base/settings.hpp"
+
+namespace streamfuse::runtime {
+
+namespace {
+
+/// Null in a process forked from one that had started it: its threads are gone there.
+tbb::task_arena* arena() {
+  static std::mutex mutex;
+  static tbb::task_arena* started = nullptr;
+  static int owner = 0;
+  const Lock lock(mutex);
+  if (started == nullptr) {
+    if (worker_count() > tbb::info::default_concurrency()) {
+      [[maybe_unused]] static const auto* const permission =
+          new tbb::global_control(tbb::global_control::max_allowed_parallelism, worker_count());
+    }
+    started = new tbb::task_arena(worker_count());
+    owner = fork_depth();
+  }
+  return owner == fork_depth() ? started : nullptr;
+}
+
+}  // namespace
+
+int worker_count() {
+  static const auto count = static_cast<int>(settings().threads.value_or(tbb::info::default_concurrency()));
+  return count;
+}
+
+void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work) {
+  const auto workers = static_cast<int>(std::min<std::int64_t>(count, worker_count()));
+  tbb::task_arena* threads = workers > 1 ? arena() : nullptr;
+  if (threads == nullptr) {
+    for (std::int64_t task = 0; task < count; ++task) work(task);
+    return;
+  }
+
+  std::atomic<std::int64_t> next = 0;
+  std::mutex mutex;
+  std::int64_t failed_task = count;
+  std::exception_ptr failure;
+  const auto take_tasks = [&](int /*worker*/) {
+    for (std::int64_t task = next++; task < count; task = next++) {
+      try {
+        work(task);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (task < failed_task) failure = std::current_exception();
+        failed_task = std::min(failed_task, task);
+      }
+    }
+  };
+  threads->execute([&] { tbb::parallel_for(0, workers, take_tasks, tbb::simple_partitioner()); });
+  if (failure) std::rethrow_exception(failure);
+}
+
+void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
+  const auto total = static_cast<std::int64_t>(bytes);
+  const std::int64_t piece = std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));
+  run_tasks(divide_up(total, piece), [&](std::int64_t task) {
+    const std::int64_t start = task * piece;
+    std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
+                std::min(piece, total - start));
+  });
+}
+
+}  // namespace streamfuse::runtime
