@@ -25,17 +25,20 @@ const Workload* find_workload(std::string_view name) {
     if (workload->name == name) return workload;
     names.push_back(workload->name);
   }
-  throw std::runtime_error(fmt::format("there is no algorithm '{}'; choose from {}", name, fmt::join(names, ", ")));
+  throw std::runtime_error(
+      fmt::format("there is no algorithm '{}'; choose from {}", name, fmt::join(names, ", ")));
 }
 
 std::vector<const Workload*> choose_workloads(const CompareOptions& options) {
   std::vector<const Workload*> chosen;
   for (const std::string& name : options.algorithms) add_once(chosen, find_workload(name));
   if (chosen.empty()) {
-    std::ranges::copy_if(workloads::all(), std::back_inserter(chosen),
-                         [&](const Workload* workload) { return !options.input || workload->takes_any_numbers; });
+    std::ranges::copy_if(workloads::all(), std::back_inserter(chosen), [&](const Workload* workload) {
+      return !options.input || workload->takes_any_numbers;
+    });
   }
-  if (options.output && chosen.size() != 1) throw std::runtime_error("--output holds one result, so name exactly one algorithm");
+  if (options.output && chosen.size() != 1)
+    throw std::runtime_error("--output holds one result, so name exactly one algorithm");
   return chosen;
 }
 
@@ -51,8 +54,9 @@ std::vector<sf::Device> choose_devices(const CompareOptions& options) {
 Column read_input(const std::string& path) {
   const sf::Array array = sf::load(path);
   if (array.dtype().is_record()) {
-    throw std::runtime_error(fmt::format("'{}' holds records, {}, and the algorithms take numbers; save one field by itself", path,
-                                         array.dtype().name()));
+    throw std::runtime_error(
+        fmt::format("'{}' holds records, {}, and the algorithms take numbers; save one field by itself", path,
+                    array.dtype().name()));
   }
   return workloads::to_column(array);
 }
@@ -62,7 +66,8 @@ void check_size(std::int64_t size) {
   constexpr std::uint64_t bytes_per_element = 32;
   const std::uint64_t most = sf::Device("cpu").info().memory_bytes / bytes_per_element;
   if (std::cmp_less_equal(size, most)) return;
-  throw std::runtime_error(fmt::format("out of memory: this machine can compare up to {} elements, not {}", most, size));
+  throw std::runtime_error(
+      fmt::format("out of memory: this machine can compare up to {} elements, not {}", most, size));
 }
 
 }  // namespace
@@ -95,7 +100,8 @@ bool compare(const CompareOptions& options) {
   if (options.output && passed) sf::save(*options.output, first_result);
   fmt::print("{}", options.as_json ? format_json(rows) : format_table(rows) + verdict(rows) + '\n');
   for (const Row& row : rows) {
-    if (!row.checked) fmt::print(stderr, "streamfuse: {} on {} failed: {}\n", row.algorithm, row.device, row.problem);
+    if (!row.checked)
+      fmt::print(stderr, "streamfuse: {} on {} failed: {}\n", row.algorithm, row.device, row.problem);
   }
   return passed;
 }

@@ -33,12 +33,14 @@ void print_json() {
 
 void print_text() {
   for (const sf::DeviceInfo& device : sf::devices()) {
-    fmt::print("{:<10}{}{}\n", device.name, device.description, device.is_cpu && device.name != "cpu" ? " (a CPU, not a GPU)" : "");
+    fmt::print("{:<10}{}{}\n", device.name, device.description,
+               device.is_cpu && device.name != "cpu" ? " (a CPU, not a GPU)" : "");
     fmt::print("{:<10}{} compute units, {:.1f} GiB, buffers up to {:.1f} GiB\n", "", device.compute_units,
                gibibytes(device.memory_bytes), gibibytes(device.largest_buffer_bytes));
     fmt::print("{:<10}{}\n", "", fmt::join(device.features, ", "));
   }
-  for (const sf::MissingBackend& backend : sf::missing_backends()) fmt::print("{:<10}not available: {}\n", backend.name, backend.reason);
+  for (const sf::MissingBackend& backend : sf::missing_backends())
+    fmt::print("{:<10}not available: {}\n", backend.name, backend.reason);
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ namespace {
 
 std::string list_algorithms() {
   std::string text = "Algorithms:";
-  for (const auto* workload : workloads::all()) text += fmt::format("\n  {:<10}{}", workload->name, workload->summary);
+  for (const auto* workload : workloads::all())
+    text += fmt::format("\n  {:<10}{}", workload->name, workload->summary);
   return text;
 }
 
@@ -24,14 +25,18 @@ int run(int argc, char** argv) {
   CLI::App* devices = app.add_subcommand("devices", "List the devices, and why a back end has none");
   devices->add_flag("--json", options.as_json, "Print JSON");
 
-  CLI::App* compare = app.add_subcommand("compare", "Check and time algorithms on each device, beside a serial loop (the default)");
+  CLI::App* compare = app.add_subcommand(
+      "compare", "Check and time algorithms on each device, beside a serial loop (the default)");
   compare->add_option("algorithm", options.algorithms, "What to run; by default, all that suit the input");
-  auto* input = compare->add_option("--input", options.input, "A .npy file of numbers, which is flattened")->type_name("FILE");
+  auto* input = compare->add_option("--input", options.input, "A .npy file of numbers, which is flattened")
+                    ->type_name("FILE");
   compare->add_option("--size", options.size, "How many elements to generate")
       ->capture_default_str()
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 40).description(""))
       ->excludes(input);
-  compare->add_option("--device", options.devices, "cpu, cuda:N or opencl:N; repeat it for several; by default, all")
+  compare
+      ->add_option("--device", options.devices,
+                   "cpu, cuda:N or opencl:N; repeat it for several; by default, all")
       ->allow_extra_args(false);
   compare->add_option("--output", options.output, "Write one algorithm's result as .npy")->type_name("FILE");
   compare->add_flag("--json", options.as_json, "Print JSON");

@@ -38,7 +38,8 @@ void time_into(Row& row, const auto& once) {
   row.first_ms = once().total();
   std::vector<Times> samples;
   double spent = 0;
-  while (samples.size() < 200 && spent < (samples.size() < 5 ? 2000 : 100)) spent += samples.emplace_back(once()).total();
+  while (samples.size() < 200 && spent < (samples.size() < 5 ? 2000 : 100))
+    spent += samples.emplace_back(once()).total();
   const auto median = [&](double Times::* part) {
     const auto middle = samples.begin() + (std::ssize(samples) / 2);
     std::ranges::nth_element(samples, middle, {}, part);
@@ -50,11 +51,13 @@ void time_into(Row& row, const auto& once) {
 }
 
 double bytes_of(const Column& column) {
-  return std::visit([](const auto& values) { return static_cast<double>(std::span(values).size_bytes()); }, column);
+  return std::visit([](const auto& values) { return static_cast<double>(std::span(values).size_bytes()); },
+                    column);
 }
 
 std::string summarize(const Column& result, bool is_single_number) {
-  if (is_single_number) return std::visit([](const auto& values) { return fmt::format("{}", values.front()); }, result);
+  if (is_single_number)
+    return std::visit([](const auto& values) { return fmt::format("{}", values.front()); }, result);
   return fmt::format("{} element{}", workloads::size_of(result), workloads::size_of(result) == 1 ? "" : "s");
 }
 
@@ -65,7 +68,8 @@ std::string find_difference(const Column& result, const Column& expected, double
   return std::visit(
       [&]<class T>(const std::vector<T>& values) -> std::string {
         const auto& wanted = std::get<std::vector<T>>(expected);
-        if (values.size() != wanted.size()) return fmt::format("it gave {} elements, and the serial loop {}", values.size(), wanted.size());
+        if (values.size() != wanted.size())
+          return fmt::format("it gave {} elements, and the serial loop {}", values.size(), wanted.size());
         const auto [got, want] = std::ranges::mismatch(values, wanted, [&](T a, T b) {
           if constexpr (std::is_floating_point_v<T>) {
             if (std::abs(a - b) <= tolerance || (std::isnan(a) && std::isnan(b))) return true;
@@ -82,7 +86,10 @@ Trial::Trial(const workloads::Workload& workload, const Column& input)
     : workload_(workload),
       input_(workloads::to_array(input)),
       tolerance_(workload.tolerance != nullptr ? workload.tolerance(input) : 0),
-      serial_{.algorithm = std::string(workload.name), .device = std::string(serial_name), .size = input_.size(), .checked = true} {
+      serial_{.algorithm = std::string(workload.name),
+              .device = std::string(serial_name),
+              .size = input_.size(),
+              .checked = true} {
   time_into(serial_, [&] {
     Stopwatch watch;
     workload.run_serially(input, expected_);
@@ -94,8 +101,12 @@ Trial::Trial(const workloads::Workload& workload, const Column& input)
 }
 
 Row Trial::run_on(sf::Device device, sf::Array& result) const {
-  Row row{.algorithm = serial_.algorithm, .device = device.name(), .is_cpu = device.is_auto() || device.info().is_cpu,
-          .size = serial_.size, .bytes = serial_.bytes, .serial_ms = serial_.run_ms};
+  Row row{.algorithm = serial_.algorithm,
+          .device = device.name(),
+          .is_cpu = device.is_auto() || device.info().is_cpu,
+          .size = serial_.size,
+          .bytes = serial_.bytes,
+          .serial_ms = serial_.run_ms};
   try {
     const sf::DeviceScope scope(device);
     time_into(row, [&] {

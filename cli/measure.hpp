@@ -51,6 +51,7 @@ class Trial {
 };
 
 /// Empty if they agree: integers exactly, floats within the tolerance, and NaN with NaN.
-std::string find_difference(const workloads::Column& result, const workloads::Column& expected, double tolerance);
+std::string find_difference(const workloads::Column& result, const workloads::Column& expected,
+                            double tolerance);
 
 }  // namespace cli

@@ -10,7 +10,9 @@ namespace cli {
 
 namespace {
 
-std::string label(const Row& row) { return row.is_cpu && row.device.starts_with("opencl") ? row.device + " (CPU)" : row.device; }
+std::string label(const Row& row) {
+  return row.is_cpu && row.device.starts_with("opencl") ? row.device + " (CPU)" : row.device;
+}
 
 std::string milliseconds(double value) { return fmt::format("{:.{}f}", value, value < 10 ? 3 : 1); }
 
@@ -28,8 +30,9 @@ std::string verdict_without_gpu(std::span<const Row> rows) {
   std::vector<std::string> winners;
   for (const Row& row : rows) {
     if (&row != fastest(rows, row.algorithm, true)) continue;
-    winners.push_back(row.device == serial_name ? fmt::format("{} as a serial loop", row.algorithm)
-                                                : fmt::format("{} on {} ({:.1f}x)", row.algorithm, row.device, row.speed_up()));
+    winners.push_back(row.device == serial_name
+                          ? fmt::format("{} as a serial loop", row.algorithm)
+                          : fmt::format("{} on {} ({:.1f}x)", row.algorithm, row.device, row.speed_up()));
   }
   return fmt::format("no GPU was measured; fastest are {}", fmt::join(winners, ", "));
 }
@@ -41,7 +44,9 @@ std::string verdict_with_gpu(std::span<const Row> rows) {
   for (const Row& gpu : rows) {
     if (&gpu != fastest(rows, gpu.algorithm, false)) continue;
     const double host_ms = fastest(rows, gpu.algorithm, true)->total_ms();
-    const auto gain = [&](double ms) { return fmt::format("{} ({}, {:.1f}x)", gpu.algorithm, gpu.device, host_ms / ms); };
+    const auto gain = [&](double ms) {
+      return fmt::format("{} ({}, {:.1f}x)", gpu.algorithm, gpu.device, host_ms / ms);
+    };
     if (gpu.total_ms() < host_ms) {
       pays.push_back(gain(gpu.total_ms()));
     } else if (gpu.run_ms < host_ms) {
@@ -68,10 +73,12 @@ std::string format_table(std::span<const Row> rows) {
   for (const Row& row : rows) {
     if (row.device == serial_name) {
       text += fmt::format("{} of {} elements (times in ms)\n", row.algorithm, row.size);
-      text += fmt::format(columns, "device", "first", "upload", "run", "download", "total", "GB/s", "speed-up", "check", "result");
+      text += fmt::format(columns, "device", "first", "upload", "run", "download", "total", "GB/s",
+                          "speed-up", "check", "result");
     }
-    text += fmt::format(columns, label(row), milliseconds(row.first_ms), milliseconds(row.upload_ms), milliseconds(row.run_ms),
-                        milliseconds(row.download_ms), milliseconds(row.total_ms()), fmt::format("{:.1f}", row.gigabytes_per_second()),
+    text += fmt::format(columns, label(row), milliseconds(row.first_ms), milliseconds(row.upload_ms),
+                        milliseconds(row.run_ms), milliseconds(row.download_ms), milliseconds(row.total_ms()),
+                        fmt::format("{:.1f}", row.gigabytes_per_second()),
                         fmt::format("{:.2f}x", row.speed_up()), row.checked ? "ok" : "FAILED", row.result);
     if (&row == &rows.back() || (&row + 1)->device == serial_name) text += '\n';
   }
@@ -101,7 +108,8 @@ std::string format_json(std::span<const Row> rows) {
 
 std::string verdict(std::span<const Row> rows) {
   const auto failures = std::ranges::count(rows, false, &Row::checked);
-  if (failures > 0) return fmt::format("Verdict: none, since {} of these results failed the check.", failures);
+  if (failures > 0)
+    return fmt::format("Verdict: none, since {} of these results failed the check.", failures);
   const bool has_gpu = std::ranges::count(rows, false, &Row::is_cpu) > 0;
   return fmt::format("Verdict: {}.", has_gpu ? verdict_with_gpu(rows) : verdict_without_gpu(rows));
 }

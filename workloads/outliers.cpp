@@ -7,7 +7,8 @@ namespace {
 sf::Array run(const sf::Array& input) {
   return with_stream(input, [&](auto values) {
     const Moments of = moments(values, input.size());
-    return values.filter([&](auto x) { return sf::abs(sf::cast<double>(x) - of.mean) > 2 * of.deviation; }).to_array();
+    return values.filter([&](auto x) { return sf::abs(sf::cast<double>(x) - of.mean) > 2 * of.deviation; })
+        .to_array();
   });
 }
 
@@ -26,6 +27,7 @@ void run_serially(const Column& input, Column& output) {
 
 }  // namespace
 
-const Workload outliers{"outliers", "the elements over two standard deviations from the mean", normal_samples, run, run_serially};
+const Workload outliers{"outliers", "the elements over two standard deviations from the mean", normal_samples,
+                        run, run_serially};
 
 }  // namespace workloads

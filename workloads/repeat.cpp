@@ -15,7 +15,9 @@ Column generate(std::int64_t size) {
   return counts;
 }
 
-[[noreturn]] void reject(const std::string& reason) { throw sf::Error(sf::ErrorKind::value, "repeat: " + reason); }
+[[noreturn]] void reject(const std::string& reason) {
+  throw sf::Error(sf::ErrorKind::value, "repeat: " + reason);
+}
 
 [[noreturn]] void reject_floats() { reject("the counts must be integers, but the input holds floats"); }
 
@@ -38,10 +40,12 @@ std::size_t checked_total(const std::vector<T>& counts) {
   std::uint64_t total = 0;
   for (std::size_t index = 0; index < counts.size(); ++index) {
     if (std::cmp_less(counts[index], 0)) {
-      reject("a count cannot be negative, but element " + std::to_string(index) + " is " + std::to_string(counts[index]));
+      reject("a count cannot be negative, but element " + std::to_string(index) + " is " +
+             std::to_string(counts[index]));
     }
     if (std::cmp_greater(counts[index], most - total)) {
-      reject("out of memory: the counts add up to more than the " + std::to_string(most) + " indices that this machine can hold");
+      reject("out of memory: the counts add up to more than the " + std::to_string(most) +
+             " indices that this machine can hold");
     }
     total += counts[index];
   }
@@ -57,7 +61,8 @@ void run_serially(const Column& input, Column& output) {
           std::vector<std::int64_t>& indices = reuse<std::int64_t>(output);
           indices.resize(checked_total(counts));
           auto next = indices.begin();
-          for (std::int64_t index = 0; index < std::ssize(counts); ++index) next = std::fill_n(next, counts[index], index);
+          for (std::int64_t index = 0; index < std::ssize(counts); ++index)
+            next = std::fill_n(next, counts[index], index);
         }
       },
       input);
@@ -65,6 +70,11 @@ void run_serially(const Column& input, Column& output) {
 
 }  // namespace
 
-const Workload repeat{.name = "repeat", .summary = "each index i, as many times as element i says", .generate = generate, .run = run, .run_serially = run_serially, .takes_any_numbers = false};
+const Workload repeat{.name = "repeat",
+                      .summary = "each index i, as many times as element i says",
+                      .generate = generate,
+                      .run = run,
+                      .run_serially = run_serially,
+                      .takes_any_numbers = false};
 
 }  // namespace workloads

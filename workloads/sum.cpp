@@ -5,7 +5,8 @@ namespace workloads {
 namespace {
 
 sf::Array run(const sf::Array& input) {
-  return with_stream(input, [](auto values) { return sf::asarray(std::array{values.sum()}, sf::Device()).reshape({}); });
+  return with_stream(
+      input, [](auto values) { return sf::asarray(std::array{values.sum()}, sf::Device()).reshape({}); });
 }
 
 void run_serially(const Column& input, Column& output) {
@@ -23,6 +24,12 @@ double tolerance(const Column& input) { return (64 * rounding_of_sum(input)) + s
 
 }  // namespace
 
-const Workload sum{.name = "sum", .summary = "the total", .generate = normal_samples, .run = run, .run_serially = run_serially, .tolerance = tolerance, .gives_one_number = true};
+const Workload sum{.name = "sum",
+                   .summary = "the total",
+                   .generate = normal_samples,
+                   .run = run,
+                   .run_serially = run_serially,
+                   .tolerance = tolerance,
+                   .gives_one_number = true};
 
 }  // namespace workloads

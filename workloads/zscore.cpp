@@ -12,7 +12,9 @@ using Score = std::conditional_t<std::is_same_v<T, float>, float, double>;
 sf::Array run(const sf::Array& input) {
   return with_stream(input, [&]<class T>(const sf::Stream<T>& values) {
     const Moments of = moments(values, input.size());
-    return values.map([&](auto x) { return sf::cast<Score<T>>((sf::cast<double>(x) - of.mean) / of.deviation); }).to_array();
+    return values
+        .map([&](auto x) { return sf::cast<Score<T>>((sf::cast<double>(x) - of.mean) / of.deviation); })
+        .to_array();
   });
 }
 
@@ -23,7 +25,8 @@ void run_serially(const Column& input, Column& output) {
         std::vector<Score<T>>& scores = reuse<Score<T>>(output);
         scores.resize(values.size());
         for (std::size_t index = 0; index < values.size(); ++index) {
-          scores[index] = static_cast<Score<T>>((static_cast<double>(values[index]) - of.mean) / of.deviation);
+          scores[index] =
+              static_cast<Score<T>>((static_cast<double>(values[index]) - of.mean) / of.deviation);
         }
       },
       input);
@@ -45,6 +48,8 @@ double tolerance(const Column& input) {
 
 }  // namespace
 
-const Workload zscore{"zscore", "distances from the mean, in standard deviations", normal_samples, run, run_serially, tolerance};
+const Workload zscore{"zscore",       "distances from the mean, in standard deviations",
+                      normal_samples, run,
+                      run_serially,   tolerance};
 
 }  // namespace workloads

@@ -92,8 +92,8 @@ Var<detail::Promoted<T>> abs(const Var<T>& x) {
 /// a * b + c with one rounding.
 template <detail::Operand A, detail::Operand B, detail::Operand C>
 auto fma(const A& a, const B& b, const C& c) {
-  using Product = std::conditional_t<Number<A> && Number<B>, detail::CommonNumber<A, B>,
-                                     Var<detail::CommonNumber<A, B>>>;
+  using Product =
+      std::conditional_t<Number<A> && Number<B>, detail::CommonNumber<A, B>, Var<detail::CommonNumber<A, B>>>;
   using V = Var<detail::Real<Product, C>>;
   return V(detail::apply(detail::Op::fma, V(a).scalar(), V(b).scalar(), V(c).scalar()));
 }

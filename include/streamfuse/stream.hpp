@@ -18,8 +18,8 @@ namespace detail {
 template <class T>
 struct SumPart {
   static_assert(Number<T>, "a record has no room for 64-bit sums: map it to a tuple, or use reduce");
-  using Integer = std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t,
-                                     std::uint64_t>;
+  using Integer =
+      std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t, std::uint64_t>;
   using type = std::conditional_t<std::floating_point<T>, T, Integer>;
 };
 

@@ -85,13 +85,13 @@ template <class V>
 concept IntegerOperand = Operand<V> && std::integral<NumberOf<V>>;
 
 template <class A, class B>
-inline constexpr bool same_kind = std::floating_point<A> == std::floating_point<B> &&
-                                  std::same_as<A, bool> == std::same_as<B, bool>;
+inline constexpr bool same_kind =
+    std::floating_point<A> == std::floating_point<B> && std::same_as<A, bool> == std::same_as<B, bool>;
 
 /// The type that operand A has beside B: a C++ number takes a traced one's, within its kind.
 template <class A, class B>
-using Beside = std::conditional_t<Number<A> && is_var<B> && same_kind<NumberOf<A>, NumberOf<B>>,
-                                  NumberOf<B>, NumberOf<A>>;
+using Beside = std::conditional_t<Number<A> && is_var<B> && same_kind<NumberOf<A>, NumberOf<B>>, NumberOf<B>,
+                                  NumberOf<A>>;
 
 /// As for C++'s `?:`, so narrow integers of one type stay narrow.
 template <class A, class B>
@@ -127,33 +127,33 @@ auto shift(Op op, const A& value, const B& count) {
 
 }  // namespace detail
 
-#define STREAMFUSE_ASSIGNMENT(symbol)                   \
-  template <class T, detail::Operand B>                 \
-  Var<T>& operator symbol##=(Var<T>& a, const B & b) {  \
-    return a = a symbol b;                              \
+#define STREAMFUSE_ASSIGNMENT(symbol)                  \
+  template <class T, detail::Operand B>                \
+  Var<T>& operator symbol##=(Var<T>& a, const B & b) { \
+    return a = a symbol b;                             \
   }
 
-#define STREAMFUSE_OPERATOR(symbol, op, Accepted, Result)        \
-  template <detail::Accepted A, detail::Accepted B>              \
-    requires detail::Operands<A, B>                              \
-  auto operator symbol(const A& a, const B& b) {                 \
-    using T = detail::Result<A, B>;                              \
-    return detail::binary<T, T>(detail::Op::op, a, b);           \
-  }                                                              \
+#define STREAMFUSE_OPERATOR(symbol, op, Accepted, Result) \
+  template <detail::Accepted A, detail::Accepted B>       \
+    requires detail::Operands<A, B>                       \
+  auto operator symbol(const A& a, const B& b) {          \
+    using T = detail::Result<A, B>;                       \
+    return detail::binary<T, T>(detail::Op::op, a, b);    \
+  }                                                       \
   STREAMFUSE_ASSIGNMENT(symbol)
 
-#define STREAMFUSE_SHIFT(symbol, op)                             \
-  template <detail::IntegerOperand A, detail::IntegerOperand B>  \
-    requires detail::Operands<A, B>                              \
-  auto operator symbol(const A& value, const B& count) {         \
-    return detail::shift(detail::Op::op, value, count);          \
-  }                                                              \
+#define STREAMFUSE_SHIFT(symbol, op)                            \
+  template <detail::IntegerOperand A, detail::IntegerOperand B> \
+    requires detail::Operands<A, B>                             \
+  auto operator symbol(const A& value, const B& count) {        \
+    return detail::shift(detail::Op::op, value, count);         \
+  }                                                             \
   STREAMFUSE_ASSIGNMENT(symbol)
 
 #define STREAMFUSE_COMPARISON(symbol, op, left, right)                                    \
   template <class A, class B>                                                             \
     requires detail::Operands<A, B>                                                       \
-  Var<bool> operator symbol(const A& a, const B& b) {                                     \
+  Var<bool> operator symbol(const A & a, const B & b) {                                   \
     return detail::binary<bool, detail::CommonNumber<A, B>>(detail::Op::op, left, right); \
   }
 

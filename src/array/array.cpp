@@ -17,7 +17,8 @@ namespace {
 runtime::Device& place_of(Device device) { return device.is_auto() ? runtime::host() : *device.get(); }
 
 std::shared_ptr<runtime::Data> copy_of(const void* elements, std::size_t bytes, Device device) {
-  return std::make_shared<runtime::Data>(place_of(device), runtime::upload(place_of(device), elements, bytes), bytes);
+  return std::make_shared<runtime::Data>(place_of(device), runtime::upload(place_of(device), elements, bytes),
+                                         bytes);
 }
 
 }  // namespace
@@ -25,7 +26,8 @@ std::shared_ptr<runtime::Data> copy_of(const void* elements, std::size_t bytes, 
 Array::Array() : Array(nullptr, Type::float32, {0}, Device()) {}
 
 Array::Array(const void* elements, const DType& dtype, const Shape& shape, Device device)
-    : Array(copy_of(elements, byte_count(element_count(shape), dtype.itemsize()), device), dtype, shape, device) {}
+    : Array(copy_of(elements, byte_count(element_count(shape), dtype.itemsize()), device), dtype, shape,
+            device) {}
 
 Array::Array(std::shared_ptr<runtime::Data> data, DType dtype, Shape shape, Device device)
     : data_(std::move(data)),
@@ -37,7 +39,8 @@ Array::Array(std::shared_ptr<runtime::Data> data, DType dtype, Shape shape, Devi
 Array Array::to(Device device) const {
   runtime::Device& place = place_of(device);
   if (&place == &data_->home()) return {data_, dtype_, shape_, device};
-  return {std::make_shared<runtime::Data>(place, data_->copy_to(place), data_->bytes()), dtype_, shape_, device};
+  return {std::make_shared<runtime::Data>(place, data_->copy_to(place), data_->bytes()), dtype_, shape_,
+          device};
 }
 
 Array Array::reshape(Shape shape) const {
@@ -69,7 +72,8 @@ void detail::read_element(const Array& array, std::span<const Scalar> indices, s
     if (index < 0 || index >= extent) ir::raise_fault(ir::FaultKind::bad_index, index, extent);
     position = (position * extent) + index;
   }
-  const char* element = static_cast<char*>(array.data()->on(runtime::host())) + (position * array.dtype().itemsize());
+  const char* element =
+      static_cast<char*>(array.data()->on(runtime::host())) + (position * array.dtype().itemsize());
   std::ranges::transform(array.dtype().fields(), fields.begin(), [&](const Field& field) {
     return Scalar{ir::load_word(element + field.offset, {field.type, 1}, 0, 0), 0, field.type};
   });

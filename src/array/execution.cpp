@@ -35,7 +35,8 @@ Execution::Execution(const Job& job) : device_(*job.device), size_(job.size) {
     } else if (device_.is_host()) {
       inputs_.push_back(const_cast<void*>(input.host));
     } else {
-      temporaries_.push_back(runtime::upload(device_, input.host, byte_count(size_, input.dtype->itemsize())));
+      temporaries_.push_back(
+          runtime::upload(device_, input.host, byte_count(size_, input.dtype->itemsize())));
       inputs_.push_back(temporaries_.back().get());
     }
   }
@@ -77,8 +78,9 @@ std::int64_t Execution::output_capacity() {
   if (!kernel_->filters) return size_;
   constexpr std::uint64_t always_worth_it = 256 << 20;
   const std::int64_t read = kernel_->source == ir::Source::expansion ? parents_ : size_;
-  const std::uint64_t budget = std::min(std::max(always_worth_it, 4 * read * itemsize(kernel_->inputs)),
-                                        std::min(device_.info().largest_buffer_bytes, device_.info().memory_bytes / 3));
+  const std::uint64_t budget =
+      std::min(std::max(always_worth_it, 4 * read * itemsize(kernel_->inputs)),
+               std::min(device_.info().largest_buffer_bytes, device_.info().memory_bytes / 3));
   if (static_cast<std::uint64_t>(size_) <= budget / itemsize(kernel_->outputs)) return size_;
   const ir::Kernel counting = plan::counting_kernel(*kernel_);
   return total_size(counting, run(counting, {}).totals);

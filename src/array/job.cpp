@@ -23,14 +23,17 @@ plan::Fuser Job::fuse_stages(const Node& last) {
 void Job::gather_inputs(const Node& first) {
   size = first.iota_size;
   for (const Source& source : first.sources) {
-    HostElements elements = source.container != nullptr ? source.elements_of(source.container) : source.elements;
+    HostElements elements =
+        source.container != nullptr ? source.elements_of(source.container) : source.elements;
     if (source.array) elements.size = source.array->size();
     if (!inputs.empty() && elements.size != size) {
-      fail(ErrorKind::value, "stream: zipped inputs must have one length, but the first has {} and input {} has {}",
-           size, inputs.size() + 1, elements.size);
+      fail(ErrorKind::value,
+           "stream: zipped inputs must have one length, but the first has {} and input {} has {}", size,
+           inputs.size() + 1, elements.size);
     }
     size = elements.size;
-    inputs.push_back(source.array ? Input{&source.array->dtype(), &*source.array} : Input{source.dtype, nullptr, elements.data});
+    inputs.push_back(source.array ? Input{&source.array->dtype(), &*source.array}
+                                  : Input{source.dtype, nullptr, elements.data});
   }
 }
 
@@ -39,7 +42,8 @@ void Job::place(const Node& last) {
   const auto note = [&](runtime::Device* named) {
     if (named == nullptr) return;
     if (resident != nullptr && resident != named) {
-      fail(ErrorKind::device, "stream: its arrays must be on one device, but are on {} and {}; move one with Array::to",
+      fail(ErrorKind::device,
+           "stream: its arrays must be on one device, but are on {} and {}; move one with Array::to",
            resident->info().name, named->info().name);
     }
     resident = named;
@@ -55,7 +59,8 @@ void Job::place(const Node& last) {
   } else {
     const bool scoped_now = DeviceScope::innermost() != nullptr;
     result_device = last.scoped_device && !scoped_now ? *last.scoped_device : default_device();
-    reason = last.scoped_device || scoped_now ? "it was chosen by a scope" : "it was chosen by STREAMFUSE_DEVICE";
+    reason =
+        last.scoped_device || scoped_now ? "it was chosen by a scope" : "it was chosen by STREAMFUSE_DEVICE";
   }
   if (result_device.is_auto()) {
     result_device = Device(resident);

@@ -39,7 +39,8 @@ Pipeline zip(std::span<Source> sources) {
 }
 
 Pipeline iota(std::int64_t size) {
-  if (size < 0 || size >= size_limit) fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
+  if (size < 0 || size >= size_limit)
+    fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
   auto node = link(nullptr);
   node->iota_size = size;
   return node;

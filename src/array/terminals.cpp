@@ -41,7 +41,8 @@ void reduce(const Pipeline& input, std::span<Scalar> initial_then_result, const 
   }
   accumulator.resize(job.plan.back().kernel.fold.size(), to_bits(true));
   Execution(job).reduce_into(accumulator);
-  for (std::size_t leaf = 0; leaf < initial_then_result.size(); ++leaf) initial_then_result[leaf].bits = accumulator[leaf];
+  for (std::size_t leaf = 0; leaf < initial_then_result.size(); ++leaf)
+    initial_then_result[leaf].bits = accumulator[leaf];
 }
 
 void summarize(const Pipeline& input, std::span<const Statistic> statistics, std::span<Scalar> results) {
@@ -54,9 +55,11 @@ void summarize(const Pipeline& input, std::span<const Statistic> statistics, std
   }
   Execution(job).reduce_into(accumulator);
   if (plan::needs_an_element(statistics) && accumulator.back() == 0) {
-    fail(ErrorKind::value, "min and max need at least one element, but the stream is empty; use reduce with an initial value");
+    fail(ErrorKind::value,
+         "min and max need at least one element, but the stream is empty; use reduce with an initial value");
   }
-  for (std::size_t leaf = 0; leaf < results.size(); ++leaf) results[leaf] = {accumulator[leaf], 0, fold.type(leaf)};
+  for (std::size_t leaf = 0; leaf < results.size(); ++leaf)
+    results[leaf] = {accumulator[leaf], 0, fold.type(leaf)};
 }
 
 Array to_array(const Pipeline& input, const DType& dtype) {
@@ -70,7 +73,10 @@ Array to_array(const Pipeline& input, const DType& dtype) {
     if (bytes > 0) job.device->copy(fitted.get(), buffer.get(), bytes);
     buffer = std::move(fitted);
   }
-  return {std::make_shared<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, job.result_device};
+  return {std::make_shared<runtime::Data>(*job.device, std::move(buffer), bytes),
+          dtype,
+          {stored.count},
+          job.result_device};
 }
 
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {
@@ -91,7 +97,8 @@ std::int64_t write(const Pipeline& input, const DType& dtype, Destination destin
 
 std::string explain(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
-  return fmt::format("device: {}, because {}\n{}", job.device->info().name, job.reason, plan::describe(job.plan, job.size));
+  return fmt::format("device: {}, because {}\n{}", job.device->info().name, job.reason,
+                     plan::describe(job.plan, job.size));
 }
 
 }  // namespace streamfuse::detail

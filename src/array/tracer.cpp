@@ -63,9 +63,11 @@ class Trace {
   const Captured& capture(const Array& table) {
     for (const Captured& each : tables_) {
       const Array& seen = each.array;
-      if (seen.data() == table.data() && seen.shape() == table.shape() && seen.dtype() == table.dtype()) return each;
+      if (seen.data() == table.data() && seen.shape() == table.shape() && seen.dtype() == table.dtype())
+        return each;
     }
-    tables_.push_back({table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
+    tables_.push_back(
+        {table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
     captures_.tables.push_back({table.data(), ir::port_for(table.dtype()), table.device().get()});
     for (const std::int64_t extent : table.shape()) captures_.constants.push_back(to_bits(extent));
     return tables_.back();
@@ -89,7 +91,9 @@ void mark(Op op, const Scalar& condition) { trace().builder.apply(op, trace().un
 
 void check_fits(const Scalar& value, Type type, Bits converted) {
   if (!value.must_fit || !is_integer(value.type) || !is_integer(type)) return;
-  const auto is_negative = [](Type of, Bits bits) { return is_signed(of) && (bits >> (bit_width(of) - 1)) != 0; };
+  const auto is_negative = [](Type of, Bits bits) {
+    return is_signed(of) && (bits >> (bit_width(of) - 1)) != 0;
+  };
   if (ir::evaluate(Op::cast, type, value.type, converted) == value.bits &&
       is_negative(type, converted) == is_negative(value.type, value.bits)) {
     return;
@@ -145,9 +149,10 @@ void look_up(const Array& table, std::span<const Scalar> indices, std::span<Scal
   for (Id axis = 0; axis < indices.size(); ++axis) {
     const ir::Expr index{builder, current->unwrap(indices[axis])};
     const ir::Expr extent{
-        builder, builder.add({.op = Op::argument, .type = Type::int64, .operands = {0, 0, first_extent + axis}})};
-    builder.require((index.cast(Type::uint64) < extent.cast(Type::uint64)).id, ir::FaultKind::bad_index, index.id,
-                    extent.id);
+        builder,
+        builder.add({.op = Op::argument, .type = Type::int64, .operands = {0, 0, first_extent + axis}})};
+    builder.require((index.cast(Type::uint64) < extent.cast(Type::uint64)).id, ir::FaultKind::bad_index,
+                    index.id, extent.id);
     position = axis == 0 ? index.id : ((ir::Expr{builder, position} * extent) + index).id;
   }
   const ir::Port port = ir::port_for(table.dtype());
@@ -160,19 +165,22 @@ void look_up(const Array& table, std::span<const Scalar> indices, std::span<Scal
 }
 
 void fail_unknown_value() {
-  fail(ErrorKind::value, "a traced value has no number until its kernel runs; return it from the lambda instead");
+  fail(ErrorKind::value,
+       "a traced value has no number until its kernel runs; return it from the lambda instead");
 }
 
 bool is_tracing() { return current != nullptr; }
 
 void declare(std::span<Scalar> values_then_variables) {
   Trace& active = trace();
-  for (Scalar& each : values_then_variables) each = active.wrap(active.builder.apply(Op::variable, active.unwrap(each)));
+  for (Scalar& each : values_then_variables)
+    each = active.wrap(active.builder.apply(Op::variable, active.unwrap(each)));
 }
 
 void read(std::span<Scalar> variables_then_values) {
   Trace& active = trace();
-  for (Scalar& each : variables_then_values) each = active.wrap(active.builder.apply(Op::read, active.unwrap(each)));
+  for (Scalar& each : variables_then_values)
+    each = active.wrap(active.builder.apply(Op::read, active.unwrap(each)));
 }
 
 void write(std::span<const Scalar> variables, std::span<const Scalar> values) {
@@ -211,7 +219,8 @@ Closure record(Traceable call, void* context, std::span<Scalar> parameters, std:
   for (Scalar& parameter : parameters) parameter = active.wrap(active.builder.parameter(parameter.type));
   call(context, parameters.data(), results.data());
   if (!active.is_balanced()) {
-    fail(ErrorKind::value, "a kernel caught an exception from inside sf::when or a loop; let it pass instead");
+    fail(ErrorKind::value,
+         "a kernel caught an exception from inside sf::when or a loop; let it pass instead");
   }
   for (const Scalar& result : results) closure->function.results.push_back(active.unwrap(result));
   return closure;

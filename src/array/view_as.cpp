@@ -53,7 +53,8 @@ Array view_as(const Array& array, const DType& wanted) {
     if (in_order) matched.assign(stored.fields().begin(), stored.fields().end());
   }
   if (!std::ranges::equal(matched, wanted.fields(), {}, &Field::type, &Field::type)) {
-    fail(ErrorKind::type, "the elements are {}, and cannot be read as {}; read them as they are and use sf::cast",
+    fail(ErrorKind::type,
+         "the elements are {}, and cannot be read as {}; read them as they are and use sf::cast",
          stored.name(), wanted.name());
   }
   return {array.data(), DType(std::move(matched), stored.itemsize()), array.shape(), array.device()};

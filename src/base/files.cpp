@@ -38,7 +38,7 @@ int write_and_close(int file, std::initializer_list<std::string_view> pieces) {
 
 void write_atomically(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces,
                       mode_t mode) {
-  struct stat existing {};
+  struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {
     // A pipe or a device is written to, never replaced.

@@ -13,7 +13,9 @@ using detail::to_bits;
 inline constexpr std::int64_t size_limit = std::int64_t{1} << 62;
 
 constexpr std::int64_t divide_up(std::int64_t value, std::int64_t step) { return (value + step - 1) / step; }
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) { return divide_up(value, step) * step; }
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) {
+  return divide_up(value, step) * step;
+}
 
 constexpr int bit_width(Type type) { return 8 * static_cast<int>(size_of(type)); }
 constexpr Type unsigned_like(Type type) { return integer_type(size_of(type), false); }

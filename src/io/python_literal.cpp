@@ -13,7 +13,8 @@ constexpr int depth_limit = 64;
 
 void append_utf8(std::string& text, std::uint32_t code) {
   constexpr std::array<std::uint32_t, 4> first_byte = {0x00, 0xc0, 0xe0, 0xf0};
-  int more = static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
+  int more =
+      static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code >= 0x10000);
   text += static_cast<char>(first_byte[more] | (code >> (6 * more)));
   while (more-- > 0) text += static_cast<char>(0x80 | ((code >> (6 * more)) & 0x3f));
 }
@@ -31,7 +32,8 @@ class Parser {
 
  private:
   [[noreturn]] void reject(std::string_view expected) const {
-    fail(ErrorKind::file, "its header is malformed: expected {} at character {}", expected, source_.size() - rest_.size() + 1);
+    fail(ErrorKind::file, "its header is malformed: expected {} at character {}", expected,
+         source_.size() - rest_.size() + 1);
   }
 
   void skip_space() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
@@ -67,7 +69,8 @@ class Parser {
 
   std::int64_t parse_number(std::size_t most_digits, int base) {
     std::int64_t number = 0;
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + std::min(most_digits, rest_.size()), number, base);
+    const auto [end, error] =
+        std::from_chars(rest_.data(), rest_.data() + std::min(most_digits, rest_.size()), number, base);
     if (error != std::errc()) reject("a value");
     rest_.remove_prefix(end - rest_.data());
     return number;

@@ -32,7 +32,9 @@ class Builder {
   void require(Id condition, FaultKind fault, Id value, Id limit);
 
   /// Copies a function's code here, and returns its results.
-  Ids call(const Function& callee, std::span<const Id> arguments) { return inline_call(callee, arguments, 0, 0); }
+  Ids call(const Function& callee, std::span<const Id> arguments) {
+    return inline_call(callee, arguments, 0, 0);
+  }
 
   /// The same, adding what the closure captured to `captures`.
   Ids call(const Closure& callee, std::span<const Id> arguments, Captures& captures);
@@ -43,7 +45,8 @@ class Builder {
     for (Id& value : others) value = apply(Op::variable, value);
     apply(Op::begin_if, condition);
     const Ids results = call();
-    for (std::size_t index = 0; index < results.size(); ++index) apply(Op::write, others[index], results[index]);
+    for (std::size_t index = 0; index < results.size(); ++index)
+      apply(Op::write, others[index], results[index]);
     apply(Op::end_if);
     for (Id& variable : others) variable = apply(Op::read, variable);
     return others;

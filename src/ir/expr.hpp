@@ -26,10 +26,14 @@ struct Expr {
   }
 
   /// `condition ? *this : other`
-  Expr where(const Expr& condition, const auto& other) const { return condition.apply(Op::select, *this, like(other)); }
+  Expr where(const Expr& condition, const auto& other) const {
+    return condition.apply(Op::select, *this, like(other));
+  }
 
   /// `condition ? other : *this`
-  Expr unless(const Expr& condition, const auto& other) const { return condition.apply(Op::select, like(other), *this); }
+  Expr unless(const Expr& condition, const auto& other) const {
+    return condition.apply(Op::select, like(other), *this);
+  }
 
   Expr operator-() const { return apply(Op::negate); }
   Expr operator+(const auto& other) const { return apply(Op::add, other); }

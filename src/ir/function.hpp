@@ -15,7 +15,7 @@
 namespace streamfuse::runtime {
 class Data;
 class Device;
-}
+}  // namespace streamfuse::runtime
 
 namespace streamfuse::ir {
 

@@ -12,7 +12,8 @@ namespace {
 /// One call of a function. The register of an instruction that opens a region is its lanes' mask.
 class Activation {
  public:
-  Activation(const Function& function, const Captures& captures, std::span<void* const> tables, std::size_t lanes)
+  Activation(const Function& function, const Captures& captures, std::span<void* const> tables,
+             std::size_t lanes)
       : function_(function), captures_(captures), tables_(tables), registers_(function.code.size(), lanes) {}
 
   Bits* operator[](Id id) { return registers_[id]; }
@@ -39,7 +40,9 @@ class Activation {
 
   /// Returns the instruction to continue after.
   Id step(const Instruction& instruction, Id id) {
-    const auto operand = [&](int index, std::size_t lane) { return registers_[instruction.operands[index]][lane]; };
+    const auto operand = [&](int index, std::size_t lane) {
+      return registers_[instruction.operands[index]][lane];
+    };
     const auto still_active = [&](std::size_t lane) { return is_active(lane) ? operand(0, lane) : 0; };
     switch (instruction.op) {
       case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
@@ -97,7 +100,8 @@ class Activation {
 
 Bits load_word(const void* elements, const Port& port, std::int64_t index, std::size_t word) {
   return visit(unsigned_like(port.word), [&]<class T>(T value) {
-    std::memcpy(&value, static_cast<const char*>(elements) + (((index * port.width) + word) * sizeof(T)), sizeof(T));
+    std::memcpy(&value, static_cast<const char*>(elements) + (((index * port.width) + word) * sizeof(T)),
+                sizeof(T));
     return to_bits(value);
   });
 }

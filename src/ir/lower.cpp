@@ -50,7 +50,8 @@ Expr widened(Op op, const Expr& a, const Expr& b) {
   return (op == Op::sqrt ? wide.apply(op) : wide / b.cast(Type::float64)).cast(a.type());
 }
 
-std::optional<Expr> lower_instruction(Builder& builder, const Instruction& instruction, const Lowering& lowering) {
+std::optional<Expr> lower_instruction(Builder& builder, const Instruction& instruction,
+                                      const Lowering& lowering) {
   const Op op = instruction.op;
   const Type type = instruction.type;
   const Expr a{builder, instruction.operands[0]};
@@ -87,10 +88,11 @@ std::optional<Expr> lower_instruction(Builder& builder, const Instruction& instr
 
 Kernel lower(Kernel kernel, const Lowering& lowering) {
   for (Function* function : kernel.functions()) {
-    *function = simplify(rewrite(simplify(*function), [&](Builder& builder, const Instruction& instruction, Id) {
-      const auto lowered = lower_instruction(builder, instruction, lowering);
-      return lowered ? lowered->id : builder.add(instruction);
-    }));
+    *function =
+        simplify(rewrite(simplify(*function), [&](Builder& builder, const Instruction& instruction, Id) {
+          const auto lowered = lower_instruction(builder, instruction, lowering);
+          return lowered ? lowered->id : builder.add(instruction);
+        }));
     verify(*function);
   }
   return kernel;

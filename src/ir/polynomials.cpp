@@ -96,9 +96,9 @@ Expr erfc(const Expr& x) {
   const Expr size = at_most(x.apply(Op::abs), 10.1F);
   const Expr u = fma(x.like(1) / (size + 2), -4, 1);
   // erfc(x) e^(x^2) (1 + 2x) - 1 in u = (x - 2) / (x + 2), for x from 0 to 10.1
-  const Expr excess = horner(u, {-0.000401984958F, -0.00123587204F, 0.00130904617F, 0.00863628741F,
-                                 -0.00805483386F, -0.054205209F, 0.164053813F, -0.166031435F,
-                                 -0.0927638486F, 0.276978403F});
+  const Expr excess =
+      horner(u, {-0.000401984958F, -0.00123587204F, 0.00130904617F, 0.00863628741F, -0.00805483386F,
+                 -0.054205209F, 0.164053813F, -0.166031435F, -0.0927638486F, 0.276978403F});
   const Expr square = size * size;
   const Exponential parts = split_exp(-square);
   // The square's rounding error would be magnified by the exponential.

@@ -53,7 +53,8 @@ std::string to_string(const Function& function) {
 void verify(const Function& function) {
   const auto check = [&](bool holds, Id id) {
     if (holds) return;
-    throw std::logic_error(fmt::format("streamfuse built invalid IR, at {} in:\n{}", id, to_string(function)));
+    throw std::logic_error(
+        fmt::format("streamfuse built invalid IR, at {} in:\n{}", id, to_string(function)));
   };
   std::vector<bool> visible(function.code.size());
   const auto all_visible = [&](std::span<const Id> ids) {

@@ -41,8 +41,8 @@ Port port_for(const DType& dtype) {
   for (const Field& field : dtype.fields()) word_size = std::max(word_size, size_of(field.type));
   while (dtype.itemsize() % word_size != 0) word_size /= 2;
   if (dtype.itemsize() / word_size > width_limit) {
-    fail(ErrorKind::type, "an element may have {} words at most, but this one has {} of {} bytes", width_limit,
-         dtype.itemsize() / word_size, word_size);
+    fail(ErrorKind::type, "an element may have {} words at most, but this one has {} of {} bytes",
+         width_limit, dtype.itemsize() / word_size, word_size);
   }
   return {integer_type(word_size, false), static_cast<std::uint32_t>(dtype.itemsize() / word_size)};
 }

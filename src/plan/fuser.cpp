@@ -91,11 +91,14 @@ Ids Fuser::call(const ir::Closure& closure, std::span<const Id> arguments) {
   const auto inline_call = [&] { return code.call(closure, arguments, kernel().captures); };
   if (!keep_ || closure.function.is_harmless()) return inline_call();
   Ids zeros;
-  for (const Id result : closure.function.results) zeros.push_back(code.literal(closure.function.type(result), 0));
+  for (const Id result : closure.function.results)
+    zeros.push_back(code.literal(closure.function.type(result), 0));
   return code.call_if(*keep_, zeros, inline_call);
 }
 
-void Fuser::keep_if(Id condition) { keep_ = keep_ ? builder().apply(Op::bit_and, *keep_, condition) : condition; }
+void Fuser::keep_if(Id condition) {
+  keep_ = keep_ ? builder().apply(Op::bit_and, *keep_, condition) : condition;
+}
 
 /// Rejected elements contribute the fold's identity.
 Ids Fuser::to_operand(Ids values) {
@@ -197,7 +200,8 @@ void Fuser::add_expand(const Stage& stage) {
   begin_pass(ir::Source::expansion, stored);
   plan_.back().stages.push_back(&stage);
   Ids arguments;
-  for (Id leaf = 0, next = 1; leaf < rank_parameter; ++leaf) arguments.push_back(emit.uses(leaf) ? values_[next++] : 0);
+  for (Id leaf = 0, next = 1; leaf < rank_parameter; ++leaf)
+    arguments.push_back(emit.uses(leaf) ? values_[next++] : 0);
   arguments.push_back(builder().apply(Op::subtract, 0, values_.front()));
   values_ = call(*stage.function, arguments);
 }
@@ -236,7 +240,8 @@ void Fuser::summarize(std::span<const Statistic> statistics) {
 }
 
 bool needs_an_element(std::span<const Statistic> statistics) {
-  return std::ranges::any_of(statistics, [](Statistic each) { return each == Statistic::min || each == Statistic::max; });
+  return std::ranges::any_of(statistics,
+                             [](Statistic each) { return each == Statistic::min || each == Statistic::max; });
 }
 
 ir::Kernel counting_kernel(const ir::Kernel& kernel) {

@@ -11,7 +11,8 @@ namespace streamfuse::runtime {
 /// Bytes that never change: the buffer they were made in, and any copies on other devices.
 class Data {
  public:
-  Data(Device& home, Buffer buffer, std::size_t bytes) : home_(home), buffer_(std::move(buffer)), bytes_(bytes) {}
+  Data(Device& home, Buffer buffer, std::size_t bytes)
+      : home_(home), buffer_(std::move(buffer)), bytes_(bytes) {}
 
   Device& home() const { return home_; }
   std::size_t bytes() const { return bytes_; }

@@ -29,7 +29,8 @@ std::string checksum(const std::string& name, std::string_view code) {
 
 }  // namespace
 
-DiskCache::DiskCache(fs::path folder, std::uintmax_t size_cap) : folder_(std::move(folder)), size_cap_(size_cap) {}
+DiskCache::DiskCache(fs::path folder, std::uintmax_t size_cap)
+    : folder_(std::move(folder)), size_cap_(size_cap) {}
 
 const DiskCache& DiskCache::instance() {
   static const auto* const cache = new DiskCache(settings().cache_dir);
@@ -39,7 +40,7 @@ const DiskCache& DiskCache::instance() {
 bool DiskCache::is_usable() const {
   std::error_code error;
   if (fs::create_directories(folder_, error)) fs::permissions(folder_, fs::perms::owner_all, error);
-  struct stat status {};
+  struct stat status{};
   return stat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }

@@ -31,7 +31,8 @@ Baked choose_baked(const ir::Kernel& kernel, const std::optional<Baked>& before)
   }
   const auto changed = [&](const auto& constant) { return values[constant.first] != constant.second; };
   const auto is_real = [&](const auto& constant) { return is_float(types[constant.first]); };
-  const bool floats_vary = std::ranges::any_of(*before, [&](auto each) { return is_real(each) && changed(each); });
+  const bool floats_vary =
+      std::ranges::any_of(*before, [&](auto each) { return is_real(each) && changed(each); });
   baked = *before;
   std::erase_if(baked, [&](const auto& each) { return changed(each) || (floats_vary && is_real(each)); });
   return baked;
@@ -63,7 +64,9 @@ std::shared_ptr<const Program> KernelCache::find(const ir::Kernel& kernel) {
     const Lock lock(mutex_);
     if (const auto entry = entries_.find(hash); entry != entries_.end()) {
       entry->second.last_use = ++clock_;
-      const auto holds = [&](const auto& each) { return kernel.captures.constants[each.first] == each.second; };
+      const auto holds = [&](const auto& each) {
+        return kernel.captures.constants[each.first] == each.second;
+      };
       for (const Variant& variant : entry->second.variants) {
         if (std::ranges::all_of(variant.baked, holds)) return variant.program;
       }
@@ -84,7 +87,8 @@ void KernelCache::insert(const Hash& hash, Variant variant) {
   if (entry.variants.size() == most_variants) entry.variants.erase(entry.variants.begin());
   entry.variants.push_back(std::move(variant));
   if (entries_.size() > most_entries) {
-    entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& each) { return each.second.last_use; }));
+    entries_.erase(
+        std::ranges::min_element(entries_, {}, [](const auto& each) { return each.second.last_use; }));
   }
 }
 

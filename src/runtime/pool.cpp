@@ -26,8 +26,8 @@ void ReturnToPool::operator()(void* handle) const noexcept { pool->give_back(han
 Buffer Pool::allocate(std::size_t bytes) {
   bytes = std::max<std::size_t>(bytes, 1);
   if (bytes > source_.largest_buffer) {
-    fail(ErrorKind::memory, "out of memory on {}: {} bytes are needed, and its largest buffer is {}", source_.name,
-         bytes, source_.largest_buffer);
+    fail(ErrorKind::memory, "out of memory on {}: {} bytes are needed, and its largest buffer is {}",
+         source_.name, bytes, source_.largest_buffer);
   }
   const Lock lock(mutex_);
   const std::size_t room = std::min(source_.largest_buffer, source_.capacity - live_bytes_);
@@ -45,7 +45,8 @@ Buffer Pool::allocate(std::size_t bytes) {
 }
 
 void* Pool::take(std::size_t bytes) {
-  const auto newest = std::find_if(idle_.rbegin(), idle_.rend(), [&](Idle idle) { return idle.bytes == bytes; });
+  const auto newest =
+      std::find_if(idle_.rbegin(), idle_.rend(), [&](Idle idle) { return idle.bytes == bytes; });
   if (newest != idle_.rend()) {
     void* handle = newest->handle;
     idle_.erase(std::next(newest).base());

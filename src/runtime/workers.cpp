@@ -73,7 +73,8 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
   const auto total = static_cast<std::int64_t>(bytes);
-  const std::int64_t piece = std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));
+  const std::int64_t piece =
+      std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));
   run_tasks(divide_up(total, piece), [&](std::int64_t task) {
     const std::int64_t start = task * piece;
     std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,

@@ -54,14 +54,12 @@ struct MapPartsTrait : Change<V> {};
 template <template <class> class Change, class V>
 using MapParts = typename MapPartsTrait<Change, std::remove_cvref_t<V>>::type;
 template <template <class> class Change, class... Vs>
-struct MapPartsTrait<Change, std::tuple<Vs...>>
-    : std::type_identity<std::tuple<MapParts<Change, Vs>...>> {};
+struct MapPartsTrait<Change, std::tuple<Vs...>> : std::type_identity<std::tuple<MapParts<Change, Vs>...>> {};
 template <template <class> class Change, class A, class B>
 struct MapPartsTrait<Change, std::pair<A, B>>
     : std::type_identity<std::pair<MapParts<Change, A>, MapParts<Change, B>>> {};
 template <template <class> class Change, class V, std::size_t N>
-struct MapPartsTrait<Change, std::array<V, N>>
-    : std::type_identity<std::array<MapParts<Change, V>, N>> {};
+struct MapPartsTrait<Change, std::array<V, N>> : std::type_identity<std::array<MapParts<Change, V>, N>> {};
 template <template <class> class Change, class V, std::size_t N>
 struct MapPartsTrait<Change, V[N]> : MapPartsTrait<Change, std::array<V, N>> {};
 
@@ -177,8 +175,8 @@ auto merge_types() {
     using Part = decltype(merge_types<Rule, typename A::value_type, typename B::value_type>());
     return std::type_identity<std::array<typename Part::type, std::tuple_size_v<A>>>{};
   } else if constexpr (is_tuple<A> && is_tuple<B>) {
-    return []<template <class...> class Tuple, class... As, template <class...> class Other,
-              class... Bs>(std::type_identity<Tuple<As...>>, std::type_identity<Other<Bs...>>) {
+    return []<template <class...> class Tuple, class... As, template <class...> class Other, class... Bs>(
+               std::type_identity<Tuple<As...>>, std::type_identity<Other<Bs...>>) {
       return std::type_identity<Tuple<typename decltype(merge_types<Rule, std::remove_cvref_t<As>,
                                                                     std::remove_cvref_t<Bs>>())::type...>>{};
     }(std::type_identity<A>{}, std::type_identity<B>{});
@@ -189,7 +187,6 @@ auto merge_types() {
 }
 
 template <template <class, class> class Rule, class A, class B>
-using Merged =
-    typename decltype(merge_types<Rule, std::remove_cvref_t<A>, std::remove_cvref_t<B>>())::type;
+using Merged = typename decltype(merge_types<Rule, std::remove_cvref_t<A>, std::remove_cvref_t<B>>())::type;
 
 }  // namespace streamfuse::detail

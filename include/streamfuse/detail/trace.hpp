@@ -21,10 +21,10 @@ namespace streamfuse::detail {
 using Bits = std::uint64_t;
 
 template <class T>
-using UnsignedLike = std::conditional_t<
-    sizeof(T) == 1, std::uint8_t,
-    std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                       std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
+using UnsignedLike =
+    std::conditional_t<sizeof(T) == 1, std::uint8_t,
+                       std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                                          std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>>;
 
 template <Number T>
 constexpr Bits to_bits(T value) {
@@ -69,7 +69,6 @@ using Closure = std::shared_ptr<const ir::Closure>;
 
 /// Records what `call` does with `parameters`, which come with their types set.
 using Traceable = void (*)(void* context, const Scalar* parameters, Scalar* results);
-Closure record(Traceable call, void* context, std::span<Scalar> parameters,
-               std::span<Scalar> results);
+Closure record(Traceable call, void* context, std::span<Scalar> parameters, std::span<Scalar> results);
 
 }  // namespace streamfuse::detail

@@ -14,7 +14,8 @@ int llvm_width(Type type) { return type == Type::boolean ? 1 : bit_width(type); 
 
 /// How an overloaded intrinsic's name spells a type.
 std::string mangle(Type type, int lanes) {
-  return fmt::format("{}{}{}", lanes > 1 ? fmt::format("v{}", lanes) : "", is_float(type) ? 'f' : 'i', llvm_width(type));
+  return fmt::format("{}{}{}", lanes > 1 ? fmt::format("v{}", lanes) : "", is_float(type) ? 'f' : 'i',
+                     llvm_width(type));
 }
 
 std::string_view conversion(Type from, Type to) {
@@ -36,7 +37,8 @@ std::string type_name(Type type, int lanes) {
 
 Value literal_bits(Type type, Bits bits, int lanes) {
   const std::string scalar =
-      is_float(type) ? fmt::format("bitcast (i{} {} to {})", bit_width(type), bits, type_name(type)) : std::to_string(bits);
+      is_float(type) ? fmt::format("bitcast (i{} {} to {})", bit_width(type), bits, type_name(type))
+                     : std::to_string(bits);
   return {lanes > 1 ? fmt::format("splat ({} {})", type_name(type), scalar) : scalar, type, lanes};
 }
 
@@ -73,7 +75,8 @@ Value Code::intrinsic(std::string_view name, const Values& arguments, std::strin
 
 Value Code::convert(const Value& value, Type to) {
   if (value.type == to) return value;
-  return {assign("{} {} to {}", conversion(value.type, to), value, type_name(to, value.lanes)), to, value.lanes};
+  return {assign("{} {} to {}", conversion(value.type, to), value, type_name(to, value.lanes)), to,
+          value.lanes};
 }
 
 Value Code::bit_cast(const Value& value, Type to) {
@@ -86,14 +89,16 @@ Value Code::from_bits(const Value& bits, Type to) {
 }
 
 Value Code::to_bits(const Value& value) {
-  return convert(value.type == Type::boolean ? value : bit_cast(value, unsigned_like(value.type)), Type::uint64);
+  return convert(value.type == Type::boolean ? value : bit_cast(value, unsigned_like(value.type)),
+                 Type::uint64);
 }
 
 Value Code::broadcast(const Value& value, int lanes) {
   if (value.lanes == lanes) return value;
   const std::string vector = type_name(value.type, lanes);
   const std::string first = assign("insertelement {} poison, {}, i32 0", vector, value);
-  return {assign("shufflevector {0} {1}, {0} poison, <{2} x i32> zeroinitializer", vector, first, lanes), value.type, lanes};
+  return {assign("shufflevector {0} {1}, {0} poison, <{2} x i32> zeroinitializer", vector, first, lanes),
+          value.type, lanes};
 }
 
 Value Code::extract(const Value& vector, const Value& lane) {
@@ -105,7 +110,8 @@ Value Code::shuffle_by(const Value& a, const Value& b, const Value& lanes) {
 }
 
 Value Code::slice(const Value& vector, int first, int lanes) {
-  return lanes == vector.lanes ? vector : shuffle(vector, vector, lanes, [&](int lane) { return first + lane; });
+  return lanes == vector.lanes ? vector
+                               : shuffle(vector, vector, lanes, [&](int lane) { return first + lane; });
 }
 
 Value Code::concatenate(Values vectors) {
@@ -114,7 +120,8 @@ Value Code::concatenate(Values vectors) {
   vectors.resize(std::bit_ceil(vectors.size()), vectors.back());
   for (std::size_t count = vectors.size() / 2; count > 0; count /= 2) {
     for (std::size_t pair = 0; pair < count; ++pair) {
-      vectors[pair] = shuffle(vectors[2 * pair], vectors[(2 * pair) + 1], 2 * vectors[2 * pair].lanes, std::identity());
+      vectors[pair] =
+          shuffle(vectors[2 * pair], vectors[(2 * pair) + 1], 2 * vectors[2 * pair].lanes, std::identity());
     }
   }
   return slice(vectors.front(), 0, lanes);
@@ -147,24 +154,28 @@ Value Code::gather(const Pointer& base, const Value& offsets, Type type) {
   const int lanes = offsets.lanes;
   const Pointer addresses = offset(base, offsets, size_of(type));
   if (lanes == 1) return load(addresses, type);
-  return {assign("call {0} @llvm.masked.gather.{1}.v{2}p0(<{2} x ptr> {3}, i32 1, {4}, {0} poison)", type_name(type, lanes),
-                 mangle(type, lanes), lanes, addresses, literal(Type::boolean, true, lanes)),
+  return {assign("call {0} @llvm.masked.gather.{1}.v{2}p0(<{2} x ptr> {3}, i32 1, {4}, {0} poison)",
+                 type_name(type, lanes), mangle(type, lanes), lanes, addresses,
+                 literal(Type::boolean, true, lanes)),
           type, lanes};
 }
 
 void Code::scatter(const Pointer& base, const Value& offsets, const Value& value) {
-  line("call void @llvm.masked.scatter.{0}.v{1}p0({2}, <{1} x ptr> {3}, i32 1, {4})", mangle(value.type, value.lanes),
-       value.lanes, value, offset(base, offsets, size_of(value.type)), literal(Type::boolean, true, value.lanes));
+  line("call void @llvm.masked.scatter.{0}.v{1}p0({2}, <{1} x ptr> {3}, i32 1, {4})",
+       mangle(value.type, value.lanes), value.lanes, value, offset(base, offsets, size_of(value.type)),
+       literal(Type::boolean, true, value.lanes));
 }
 
 Variable Code::variable(const Value& start) {
-  Variable variable{at_entry([&] { return assign("alloca {}", type_name(start.type, start.lanes)); }), start.type, start.lanes};
+  Variable variable{at_entry([&] { return assign("alloca {}", type_name(start.type, start.lanes)); }),
+                    start.type, start.lanes};
   set(variable, start);
   return variable;
 }
 
 Value Code::get(const Variable& variable) {
-  return {assign("load {}, ptr {}", type_name(variable.type, variable.lanes), variable.address), variable.type, variable.lanes};
+  return {assign("load {}, ptr {}", type_name(variable.type, variable.lanes), variable.address),
+          variable.type, variable.lanes};
 }
 
 void Code::set(const Variable& variable, const Value& value) {
@@ -180,16 +191,20 @@ Pointer Code::frame_pointer(std::size_t member) {
 }
 
 Pointer Code::frame_pointer(std::size_t member, std::size_t index) {
-  return at_entry([&] { return assign("load ptr, ptr {}", offset(frame_pointer(member), index * sizeof(void*))); });
+  return at_entry(
+      [&] { return assign("load ptr, ptr {}", offset(frame_pointer(member), index * sizeof(void*))); });
 }
 
 Value Code::constant(std::size_t slot, Type type) {
   return at_entry([&] {
-    return from_bits(load(offset(frame_pointer(offsetof(Frame, constants)), slot * sizeof(Bits)), Type::uint64), type);
+    return from_bits(
+        load(offset(frame_pointer(offsetof(Frame, constants)), slot * sizeof(Bits)), Type::uint64), type);
   });
 }
 
-void Code::set_frame_number(std::size_t member, const Value& value) { store(offset("%frame", member), value); }
+void Code::set_frame_number(std::size_t member, const Value& value) {
+  store(offset("%frame", member), value);
+}
 
 Label Code::label() { return fmt::format("b{}", next_name_++); }
 
@@ -197,7 +212,8 @@ void Code::begin(const Label& block) { body_ += block + ":\n"; }
 
 void Code::continue_if(const Value& condition, const Label& otherwise, bool seldom) {
   const Label next = label();
-  line("br {}, label %{}, label %{}{}", condition, next, otherwise, seldom ? R"(, !prof !{!"branch_weights", i32 1, i32 2000})" : "");
+  line("br {}, label %{}, label %{}{}", condition, next, otherwise,
+       seldom ? R"(, !prof !{!"branch_weights", i32 1, i32 2000})" : "");
   begin(next);
 }
 
@@ -207,7 +223,9 @@ void Code::leave() {
 }
 
 std::string Code::definition(std::string_view name) const {
-  return fmt::format("define void @{}(ptr noalias %frame) nounwind \"prefer-vector-width\"=\"512\" {{\n{}{}  ret void\n}}\n", name, entry_, body_);
+  return fmt::format(
+      "define void @{}(ptr noalias %frame) nounwind \"prefer-vector-width\"=\"512\" {{\n{}{}  ret void\n}}\n",
+      name, entry_, body_);
 }
 
 }  // namespace streamfuse::cpu

@@ -39,7 +39,8 @@ inline Value like(const Value& model, std::int64_t value) { return literal(model
 template <class At>
 Value sequence(Type type, int lanes, const At& at) {
   std::string text;
-  for (int lane = 0; lane < lanes; ++lane) text += fmt::format("{}{} {}", lane == 0 ? '<' : ',', type_name(type), at(lane));
+  for (int lane = 0; lane < lanes; ++lane)
+    text += fmt::format("{}{} {}", lane == 0 ? '<' : ',', type_name(type), at(lane));
   return {text + '>', type, lanes};
 }
 
@@ -72,7 +73,9 @@ class Code {
   }
 
   Value binary(std::string_view instruction, const Value& a, const Value& b);
-  Value binary(std::string_view instruction, const Value& a, std::int64_t b) { return binary(instruction, a, like(a, b)); }
+  Value binary(std::string_view instruction, const Value& a, std::int64_t b) {
+    return binary(instruction, a, like(a, b));
+  }
   Value select(const Value& condition, const Value& a, const Value& b);
   /// An intrinsic that is overloaded on its first argument, and returns that type.
   Value intrinsic(std::string_view name, const Values& arguments, std::string_view flags = "");
@@ -99,7 +102,9 @@ class Code {
 
   Pointer stack_memory(std::size_t bytes);
   Pointer offset(const Pointer& base, const Value& index, std::size_t stride);
-  Pointer offset(const Pointer& base, std::size_t bytes) { return offset(base, literal(Type::int64, bytes), 1); }
+  Pointer offset(const Pointer& base, std::size_t bytes) {
+    return offset(base, literal(Type::int64, bytes), 1);
+  }
   /// Bools are bytes in memory.
   Value load(const Pointer& from, Type type, int lanes = 1);
   void store(const Pointer& to, const Value& value);
@@ -167,6 +172,7 @@ class Code {
 template <>
 struct fmt::formatter<streamfuse::cpu::Value> : fmt::formatter<std::string_view> {
   auto format(const streamfuse::cpu::Value& value, fmt::format_context& context) const {
-    return fmt::format_to(context.out(), "{} {}", streamfuse::cpu::type_name(value.type, value.lanes), value.name);
+    return fmt::format_to(context.out(), "{} {}", streamfuse::cpu::type_name(value.type, value.lanes),
+                          value.name);
   }
 };

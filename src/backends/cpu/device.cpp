@@ -27,8 +27,12 @@ class Device final : public runtime::Device {
   bool is_host() const override { return true; }
 
   runtime::Buffer allocate(std::size_t bytes) override { return pool_.allocate(bytes); }
-  void upload(void* to, const void* host, std::size_t bytes) override { runtime::copy_in_parallel(to, host, bytes); }
-  void download(void* host, void* from, std::size_t bytes) override { runtime::copy_in_parallel(host, from, bytes); }
+  void upload(void* to, const void* host, std::size_t bytes) override {
+    runtime::copy_in_parallel(to, host, bytes);
+  }
+  void download(void* host, void* from, std::size_t bytes) override {
+    runtime::copy_in_parallel(host, from, bytes);
+  }
   void copy(void* to, void* from, std::size_t bytes) override { runtime::copy_in_parallel(to, from, bytes); }
   void wait() override {}
 

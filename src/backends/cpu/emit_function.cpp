@@ -18,8 +18,13 @@ namespace {
 
 class FunctionEmitter {
  public:
-  FunctionEmitter(Code& code, const ir::Kernel& kernel, const ir::Function& function, Values arguments, Value active)
-      : code_(code), kernel_(kernel), function_(function), values_(std::move(arguments)), mask_(std::move(active)) {
+  FunctionEmitter(Code& code, const ir::Kernel& kernel, const ir::Function& function, Values arguments,
+                  Value active)
+      : code_(code),
+        kernel_(kernel),
+        function_(function),
+        values_(std::move(arguments)),
+        mask_(std::move(active)) {
     std::vector<bool> parameters;
     parameters.reserve(values_.size());
     for (const Value& argument : values_) parameters.push_back(argument.lanes > 1);
@@ -73,7 +78,8 @@ class FunctionEmitter {
   Value emit_arithmetic(Op op, Values operands) {
     if (ir::is_math_function(op)) return call_math(code_, op, operands);
     const Type type = operands.front().type;
-    const std::string_view spelling = ir::info(op).llvm[is_float(type) ? 2 : static_cast<int>(!is_signed(type))];
+    const std::string_view spelling =
+        ir::info(op).llvm[is_float(type) ? 2 : static_cast<int>(!is_signed(type))];
     const bool relaxed = kernel_.fast_math && is_float(type) && !ir::is_comparison(op);
     const std::string_view flags = relaxed ? "reassoc nsz arcp contract afn" : "";
     if (spelling.starts_with('@')) {
@@ -87,7 +93,8 @@ class FunctionEmitter {
   /// An active lane has passed the index check, so the table has an element 0 for the others.
   Value emit_load(const Instruction& instruction, Value index) {
     if (index.lanes > 1) index = code_.select(mask_, index, like(index, 0));
-    const Value first_word = code_.binary("mul", index, kernel_.captures.tables[instruction.slot()].port.width);
+    const Value first_word =
+        code_.binary("mul", index, kernel_.captures.tables[instruction.slot()].port.width);
     return code_.gather(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()),
                         code_.binary("add", first_word, instruction.word()), instruction.type);
   }
@@ -142,7 +149,9 @@ class FunctionEmitter {
 
   void emit_write(Id target, Value value) {
     const Variable variable = variable_at(target);
-    const auto parts_ways = [&](const Region& region) { return region.opener > target && varies_[region.opener]; };
+    const auto parts_ways = [&](const Region& region) {
+      return region.opener > target && varies_[region.opener];
+    };
     if (std::ranges::any_of(open_, parts_ways)) {
       value = code_.broadcast(value, variable.lanes);
       value = code_.select(mask_, value, code_.get(variable));
@@ -155,9 +164,12 @@ class FunctionEmitter {
     if (failed.lanes > 1) failed = code_.binary("and", failed, mask_);
     const auto report = [&] {
       const Value lane = code_.intrinsic("cttz", {code_.mask_bits(failed), literal(Type::boolean, false)});
-      code_.set_frame_number(offsetof(Frame, fault), literal(Type::int64, static_cast<int>(instruction.fault)));
-      code_.set_frame_number(offsetof(Frame, fault_value), code_.extract(values_[instruction.operands[1]], lane));
-      code_.set_frame_number(offsetof(Frame, fault_limit), code_.extract(values_[instruction.operands[2]], lane));
+      code_.set_frame_number(offsetof(Frame, fault),
+                             literal(Type::int64, static_cast<int>(instruction.fault)));
+      code_.set_frame_number(offsetof(Frame, fault_value),
+                             code_.extract(values_[instruction.operands[1]], lane));
+      code_.set_frame_number(offsetof(Frame, fault_limit),
+                             code_.extract(values_[instruction.operands[2]], lane));
       code_.leave();
     };
     code_.when(code_.any(failed), report, true);
@@ -174,8 +186,8 @@ class FunctionEmitter {
 
 }  // namespace
 
-Values emit_function(Code& code, const ir::Kernel& kernel, const ir::Function& function, const Values& arguments,
-                     const Value& active) {
+Values emit_function(Code& code, const ir::Kernel& kernel, const ir::Function& function,
+                     const Values& arguments, const Value& active) {
   return FunctionEmitter(code, kernel, function, arguments, active).emit();
 }
 

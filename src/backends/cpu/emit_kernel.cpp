@@ -30,7 +30,8 @@ class KernelEmitter {
 
   void emit_body() {
     const bool stores = kernel_.sink == ir::Sink::store;
-    Sweep sweep(code_, lanes_, kernel_.source, kernel_.inputs, stores ? kernel_.outputs.view() : std::span<const ir::Port>());
+    Sweep sweep(code_, lanes_, kernel_.source, kernel_.inputs,
+                stores ? kernel_.outputs.view() : std::span<const ir::Port>());
     if (stores) {
       sweep.run([&](const Sweep::Step& step) { sweep.store(body(step)); });
       sweep.finish();
@@ -50,9 +51,11 @@ class KernelEmitter {
     Sweep sweep(code_, lanes_, ir::Source::indices, scan_columns(kernel_), kernel_.outputs);
     sweep.run([&](const Sweep::Step& step) {
       Values arguments = step.words;
-      for (ir::Id id = 0; id < arguments.size(); ++id) arguments[id] = code_.convert(arguments[id], kernel_.finish.type(id));
+      for (ir::Id id = 0; id < arguments.size(); ++id)
+        arguments[id] = code_.convert(arguments[id], kernel_.finish.type(id));
       const Values local(arguments.begin(), arguments.begin() + std::ssize(carry));
-      std::ranges::copy(emit_function(code_, kernel_, fold_.combine, joined(carry, local), step.active), arguments.begin());
+      std::ranges::copy(emit_function(code_, kernel_, fold_.combine, joined(carry, local), step.active),
+                        arguments.begin());
       sweep.store(emit_function(code_, kernel_, kernel_.finish, arguments, step.active));
     });
     sweep.finish();
@@ -69,8 +72,12 @@ class KernelEmitter {
     return members;
   }
 
-  Variables accumulator() { return each_member([&](auto at) { return code_.variable(identity_[at]); }); }
-  Values get(const Variables& variables) { return each_member([&](auto at) { return code_.get(variables[at]); }); }
+  Variables accumulator() {
+    return each_member([&](auto at) { return code_.variable(identity_[at]); });
+  }
+  Values get(const Variables& variables) {
+    return each_member([&](auto at) { return code_.get(variables[at]); });
+  }
 
   void set(const Variables& variables, const Values& values) {
     for (std::size_t index = 0; index < values.size(); ++index) code_.set(variables[index], values[index]);
@@ -95,10 +102,14 @@ class KernelEmitter {
   }
 
   Values operand(const Values& results, const Value& active) {
-    return each_member([&](auto at) { return code_.select(active, results[at + (kernel_.filters ? 1 : 0)], identity_[at]); });
+    return each_member([&](auto at) {
+      return code_.select(active, results[at + (kernel_.filters ? 1 : 0)], identity_[at]);
+    });
   }
 
-  Pointer fold_word(std::size_t index) { return code_.offset(code_.frame_pointer(offsetof(Frame, fold)), index * sizeof(Bits)); }
+  Pointer fold_word(std::size_t index) {
+    return code_.offset(code_.frame_pointer(offsetof(Frame, fold)), index * sizeof(Bits));
+  }
 
   void report_total(const Values& total) {
     for (std::size_t index = 0; index < total.size(); ++index) {
@@ -118,32 +129,39 @@ class KernelEmitter {
     const Variable runs = code_.variable(literal(Type::int64, 0));
     const auto top = [&](std::size_t at) { return code_.offset(stack[at], code_.get(depth), stride(at)); };
 
-    code_.repeat_while([&] { return sweep.is_unfinished(); }, [&] {
-      set(partial, identity_);
-      const auto add_vector = [&](const Sweep::Step& step) {
-        const Values next = operand(body(step), step.active);
-        set(partial, fold_.commutative ? combine(get(partial), next) : next);
-      };
-      sweep.run(add_vector, fold_.commutative ? run_length : 1);
+    code_.repeat_while([&] { return sweep.is_unfinished(); },
+                       [&] {
+                         set(partial, identity_);
+                         const auto add_vector = [&](const Sweep::Step& step) {
+                           const Values next = operand(body(step), step.active);
+                           set(partial, fold_.commutative ? combine(get(partial), next) : next);
+                         };
+                         sweep.run(add_vector, fold_.commutative ? run_length : 1);
 
-      const Value done = code_.binary("add", code_.get(runs), 1);
-      code_.set(runs, done);
-      const Value unmerged = code_.binary("sub", code_.intrinsic("ctpop", {done}), 1);
-      const Value target = code_.select(sweep.is_unfinished(), unmerged, like(done, 0));
-      code_.repeat_while([&] { return code_.binary("icmp sgt", code_.get(depth), target); }, [&] {
-        code_.set(depth, code_.binary("sub", code_.get(depth), 1));
-        const Values earlier = each_member([&](auto at) { return code_.load(top(at), fold_.type(at), lanes_); });
-        set(partial, fold_.commutative ? combine(earlier, get(partial)) : combine_neighbours(earlier, get(partial)));
-      });
-      for (std::size_t at = 0; at < fold_.size(); ++at) code_.store(top(at), code_.get(partial[at]));
-      code_.set(depth, code_.binary("add", code_.get(depth), 1));
-    });
+                         const Value done = code_.binary("add", code_.get(runs), 1);
+                         code_.set(runs, done);
+                         const Value unmerged = code_.binary("sub", code_.intrinsic("ctpop", {done}), 1);
+                         const Value target = code_.select(sweep.is_unfinished(), unmerged, like(done, 0));
+                         code_.repeat_while(
+                             [&] { return code_.binary("icmp sgt", code_.get(depth), target); },
+                             [&] {
+                               code_.set(depth, code_.binary("sub", code_.get(depth), 1));
+                               const Values earlier = each_member(
+                                   [&](auto at) { return code_.load(top(at), fold_.type(at), lanes_); });
+                               set(partial, fold_.commutative ? combine(earlier, get(partial))
+                                                              : combine_neighbours(earlier, get(partial)));
+                             });
+                         for (std::size_t at = 0; at < fold_.size(); ++at)
+                           code_.store(top(at), code_.get(partial[at]));
+                         code_.set(depth, code_.binary("add", code_.get(depth), 1));
+                       });
 
     const Variable width = code_.variable(literal(Type::int32, lanes_));
-    code_.repeat_while([&] { return code_.binary("icmp sgt", code_.get(width), 1); }, [&] {
-      set(partial, combine_neighbours(get(partial), identity_));
-      code_.set(width, code_.binary("lshr", code_.get(width), 1));
-    });
+    code_.repeat_while([&] { return code_.binary("icmp sgt", code_.get(width), 1); },
+                       [&] {
+                         set(partial, combine_neighbours(get(partial), identity_));
+                         code_.set(width, code_.binary("lshr", code_.get(width), 1));
+                       });
     report_total(get(partial));
   }
 
@@ -152,7 +170,8 @@ class KernelEmitter {
     const auto shifted = [&](const Values& fill, int distance) {
       return shuffle(fill, running, [&](int lane) { return lanes_ + lane - distance; });
     };
-    for (int distance = 1; distance < lanes_; distance *= 2) running = combine(shifted(identity_, distance), running);
+    for (int distance = 1; distance < lanes_; distance *= 2)
+      running = combine(shifted(identity_, distance), running);
     const Values before = get(carry);
     running = combine(before, running);
     set(carry, shuffle(running, running, [&](int) { return lanes_ - 1; }));
@@ -169,12 +188,15 @@ class KernelEmitter {
       const Value keep = kernel_.filters ? code_.binary("and", results.front(), step.active) : step.active;
       const Value indices = kernel_.filters ? compaction_indices(code_, keep) : Value();
       for (std::size_t at = 0; at < columns.size(); ++at) {
-        const Pointer to = code_.offset(code_.frame_pointer(offsetof(Frame, outputs), at), code_.get(kept), size_of(columns[at].type));
+        const Pointer to = code_.offset(code_.frame_pointer(offsetof(Frame, outputs), at), code_.get(kept),
+                                        size_of(columns[at].type));
         code_.store(to, kernel_.filters ? permute(code_, columns[at], indices) : columns[at]);
       }
-      code_.set(kept, code_.binary("add", code_.get(kept), kernel_.filters ? code_.count_set(keep) : literal(Type::int64, lanes_)));
+      code_.set(kept, code_.binary("add", code_.get(kept),
+                                   kernel_.filters ? code_.count_set(keep) : literal(Type::int64, lanes_)));
     });
-    code_.set_frame_number(offsetof(Frame, kept), kernel_.filters ? code_.get(kept) : code_.frame_number(offsetof(Frame, count)));
+    code_.set_frame_number(offsetof(Frame, kept),
+                           kernel_.filters ? code_.get(kept) : code_.frame_number(offsetof(Frame, count)));
     report_total(get(carry));
   }
 
@@ -191,7 +213,8 @@ class KernelEmitter {
 /// would otherwise wait on their own last result.
 int choose_lanes(const ir::Kernel& kernel, const Isa& isa) {
   const bool permutes = kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion;
-  const bool waits = kernel.has_loop() || (kernel.fold.commutative && kernel.fold.size() <= 2 && kernel.cost() < 32);
+  const bool waits =
+      kernel.has_loop() || (kernel.fold.commutative && kernel.fold.size() <= 2 && kernel.cost() < 32);
   return !permutes && waits ? 2 * isa.lanes : isa.lanes;
 }
 
@@ -207,7 +230,8 @@ std::string emit_kernel(const ir::Kernel& kernel, const Isa& isa, int lanes) {
   Code finish(isa, globals);
   KernelEmitter(kernel, body, lanes).emit_body();
   KernelEmitter(kernel, finish, lanes).emit_finish();
-  return fmt::format("{}\n{}{}", fmt::join(globals, "\n"), body.definition(entry_names[0]), finish.definition(entry_names[1]));
+  return fmt::format("{}\n{}{}", fmt::join(globals, "\n"), body.definition(entry_names[0]),
+                     finish.definition(entry_names[1]));
 }
 
 }  // namespace streamfuse::cpu

@@ -19,14 +19,16 @@ Columns read_arguments(const Launch& launch) {
   Lanes positions(arguments[0], arguments[1]);
   if (launch.kernel.source == ir::Source::expansion) {
     const std::span starts(static_cast<const std::int64_t*>(launch.inputs.front()), launch.parents);
-    for (std::int64_t& position : positions) position = std::ranges::upper_bound(starts, position) - starts.begin() - 1;
+    for (std::int64_t& position : positions)
+      position = std::ranges::upper_bound(starts, position) - starts.begin() - 1;
   }
   std::size_t column = 1;
   for (std::size_t input = 0; input < launch.inputs.size(); ++input) {
     const ir::Port& port = launch.kernel.inputs[input];
     for (std::size_t word = 0; word < port.width; ++word) {
-      std::ranges::transform(positions, arguments[column++],
-                             [&](std::int64_t position) { return ir::load_word(launch.inputs[input], port, position, word); });
+      std::ranges::transform(positions, arguments[column++], [&](std::int64_t position) {
+        return ir::load_word(launch.inputs[input], port, position, word);
+      });
     }
   }
   return arguments;
@@ -71,7 +73,8 @@ Columns scan(const ir::Kernel& kernel, const ir::Interpreter& interpreter, Colum
       std::copy_n(values[column] + distance, pairs.size(), pairs[width + column]);
     }
     const Columns sums = interpreter.run(kernel.fold.combine, pairs);
-    for (std::size_t column = 0; column < width; ++column) std::copy_n(sums[column], sums.size(), values[column] + distance);
+    for (std::size_t column = 0; column < width; ++column)
+      std::copy_n(sums[column], sums.size(), values[column] + distance);
   }
   Columns total(width, 1);
   for (std::size_t column = 0; column < width; ++column) {

@@ -53,13 +53,15 @@ class Jit {
     const Isa& isa = host_isa();
     machine_ = LLVMCreateTargetMachine(target, triple, isa.llvm_cpu.c_str(), isa.llvm_features.c_str(),
                                        LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
-    toolchain_ = fmt::format("{} {} {} {} {}\n", LLVM_VERSION_STRING, triple, isa.llvm_cpu, isa.llvm_features, passes);
+    toolchain_ =
+        fmt::format("{} {} {} {} {}\n", LLVM_VERSION_STRING, triple, isa.llvm_cpu, isa.llvm_features, passes);
 
     // By its path, since this library's own dependencies are not global when Python loads it.
     Dl_info sleef{};
     dladdr(reinterpret_cast<void*>(&Sleef_sin_u10), &sleef);
     LLVMOrcDefinitionGeneratorRef generator = nullptr;
-    check(LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&generator, sleef.dli_fname, 0, nullptr, nullptr));
+    check(
+        LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(&generator, sleef.dli_fname, 0, nullptr, nullptr));
     LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit_), generator);
   }
 
@@ -74,7 +76,10 @@ class Jit {
     auto found = loaded_.find(name);
     if (found == loaded_.end()) {
       const auto build = [&] { return compile(name, text); };
-      found = loaded_.emplace(name, link(name, runtime::DiskCache::instance().find_or_build(toolchain_ + text, build))).first;
+      found = loaded_
+                  .emplace(name,
+                           link(name, runtime::DiskCache::instance().find_or_build(toolchain_ + text, build)))
+                  .first;
     }
     ++found->second.users;
     return found->second;
@@ -94,19 +99,22 @@ class Jit {
 
   std::string compile(const std::string& name, const std::string& text) const {
     const auto context = own<LLVMContextDispose>(LLVMContextCreate());
-    const std::string whole = fmt::format("target datalayout = \"{}\"\ntarget triple = \"{}\"\n{}",
-                                          LLVMOrcLLJITGetDataLayoutStr(jit_), LLVMOrcLLJITGetTripleString(jit_), text);
+    const std::string whole =
+        fmt::format("target datalayout = \"{}\"\ntarget triple = \"{}\"\n{}",
+                    LLVMOrcLLJITGetDataLayoutStr(jit_), LLVMOrcLLJITGetTripleString(jit_), text);
     LLVMModuleRef parsed = nullptr;
     char* message = nullptr;
-    check(LLVMParseIRInContext(context.get(), LLVMCreateMemoryBufferWithMemoryRange(whole.c_str(), whole.size(), "kernel", 1),
-                               &parsed, &message),
+    check(LLVMParseIRInContext(
+              context.get(), LLVMCreateMemoryBufferWithMemoryRange(whole.c_str(), whole.size(), "kernel", 1),
+              &parsed, &message),
           message);
     const auto module = own<LLVMDisposeModule>(parsed);
     for (const char* entry : entry_names) {
       const std::string symbol = entry + name;
       LLVMSetValueName2(LLVMGetNamedFunction(parsed, entry), symbol.data(), symbol.size());
     }
-    check(LLVMRunPasses(parsed, passes, machine_, own<LLVMDisposePassBuilderOptions>(LLVMCreatePassBuilderOptions()).get()));
+    check(LLVMRunPasses(parsed, passes, machine_,
+                        own<LLVMDisposePassBuilderOptions>(LLVMCreatePassBuilderOptions()).get()));
     LLVMMemoryBufferRef emitted = nullptr;
     check(LLVMTargetMachineEmitToMemoryBuffer(machine_, parsed, LLVMObjectFile, &message, &emitted), message);
     const auto object = own<LLVMDisposeMemoryBuffer>(emitted);
@@ -116,8 +124,9 @@ class Jit {
   Loaded link(const std::string& name, const std::string& object) {
     Loaded loaded{LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit_))};
     try {
-      check(LLVMOrcLLJITAddObjectFileWithRT(jit_, loaded.tracker,
-                                            LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "kernel")));
+      check(LLVMOrcLLJITAddObjectFileWithRT(
+          jit_, loaded.tracker,
+          LLVMCreateMemoryBufferWithMemoryRangeCopy(object.data(), object.size(), "kernel")));
       for (std::size_t index = 0; index < entry_names.size(); ++index) {
         LLVMOrcExecutorAddress address = 0;
         check(LLVMOrcLLJITLookup(jit_, &address, (entry_names[index] + name).c_str()));

@@ -36,7 +36,8 @@ void call(Entry entry, Frame& frame, const Launch& launch, bool expands) {
     frame.parent = std::ranges::upper_bound(starts, frame.first) - starts.begin() - 1;
   }
   entry(&frame);
-  if (frame.fault != 0) ir::raise_fault(static_cast<ir::FaultKind>(frame.fault), frame.fault_value, frame.fault_limit);
+  if (frame.fault != 0)
+    ir::raise_fault(static_cast<ir::FaultKind>(frame.fault), frame.fault_value, frame.fault_limit);
 }
 
 /// The number of elements to write before every output is aligned, if that ever happens.
@@ -44,7 +45,8 @@ std::optional<std::int64_t> unaligned_head(const Launch& launch, std::int64_t ou
   for (std::int64_t head = 0; head < cache_line; ++head) {
     std::uintptr_t low_bits = 0;
     for (std::size_t index = 0; index < launch.outputs.size(); ++index) {
-      low_bits |= reinterpret_cast<std::uintptr_t>(launch.outputs[index]) + ((output_start + head) * launch.kernel.outputs[index].itemsize());
+      low_bits |= reinterpret_cast<std::uintptr_t>(launch.outputs[index]) +
+                  ((output_start + head) * launch.kernel.outputs[index].itemsize());
     }
     if (low_bits % cache_line == 0) return head;
   }
@@ -74,7 +76,8 @@ class Relay {
     List<Bits> fold;
   };
 
-  explicit Relay(const Launch& launch) : interpreter_(launch.kernel, launch.tables), total_{0, launch.kernel.fold.identity} {}
+  explicit Relay(const Launch& launch)
+      : interpreter_(launch.kernel, launch.tables), total_{0, launch.kernel.fold.identity} {}
 
   /// Adds a block's total, and returns that of all before it; nothing if one of those failed.
   std::optional<Total> pass(std::int64_t block, const Total& own) {
@@ -117,18 +120,23 @@ LoadedCode build(const ir::Kernel& kernel) {
 class Program final : public runtime::Program {
  public:
   explicit Program(const ir::Kernel& kernel)
-      : code_(build(kernel)), expands_(kernel.source == ir::Source::expansion), columns_(scan_columns(kernel)) {
+      : code_(build(kernel)),
+        expands_(kernel.source == ir::Source::expansion),
+        columns_(scan_columns(kernel)) {
     const auto bytes = static_cast<std::int64_t>(itemsize(kernel.inputs) + itemsize(kernel.outputs));
     least_block_ = round_up(divide_up(least_block_work, 1 + kernel.cost() + (2 * bytes)), block_multiple);
     const auto waiting_bytes = static_cast<std::int64_t>(std::max<std::size_t>(itemsize(columns_), 1));
-    scan_block_ = std::min(least_block_, round_up(divide_up(scan_block_bytes, waiting_bytes), block_multiple));
+    scan_block_ =
+        std::min(least_block_, round_up(divide_up(scan_block_bytes, waiting_bytes), block_multiple));
   }
 
   Outcome run(const Launch& launch) const override {
     if (launch.kernel.sink == ir::Sink::scan) return scan(launch);
     const std::int64_t block = std::max(least_block_, round_up(launch.size / most_blocks, block_multiple));
     if (launch.kernel.sink == ir::Sink::reduce) return reduce(launch, block);
-    for_each_block(launch, block, [&](std::int64_t /*index*/, const Frame& frame) { call_storing(body(), frame, launch, expands_); });
+    for_each_block(launch, block, [&](std::int64_t /*index*/, const Frame& frame) {
+      call_storing(body(), frame, launch, expands_);
+    });
     return {launch.size};
   }
 
@@ -140,10 +148,15 @@ class Program final : public runtime::Program {
     const auto task = [&](std::int64_t index) {
       const StandardFloatMode mode;
       const std::int64_t first = index * block;
-      work(index, Frame{.first = first, .count = std::min(block, launch.size - first), .output_start = first,
-                        .parents = launch.parents, .constants = launch.kernel.captures.constants.data(),
-                        .inputs = launch.inputs.data(), .tables = launch.tables.data(),
-                        .outputs = launch.outputs.data(), .evaluate = evaluate_on_host});
+      work(index, Frame{.first = first,
+                        .count = std::min(block, launch.size - first),
+                        .output_start = first,
+                        .parents = launch.parents,
+                        .constants = launch.kernel.captures.constants.data(),
+                        .inputs = launch.inputs.data(),
+                        .tables = launch.tables.data(),
+                        .outputs = launch.outputs.data(),
+                        .evaluate = evaluate_on_host});
     };
     runtime::run_tasks(divide_up(launch.size, block), std::cref(task));
   }
@@ -154,7 +167,8 @@ class Program final : public runtime::Program {
       List<Bits> total(outcome.totals.width());
       frame.fold = total.data();
       call(body(), frame, launch, expands_);
-      for (std::size_t member = 0; member < total.size(); ++member) outcome.totals[member][index] = total[member];
+      for (std::size_t member = 0; member < total.size(); ++member)
+        outcome.totals[member][index] = total[member];
     });
     return outcome;
   }

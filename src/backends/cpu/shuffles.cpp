@@ -48,14 +48,16 @@ Value word_offsets(int width, int word, int lanes) {
 
 Value permute_32_bits(Code& code, const Value& vector, const Value& indices) {
   const auto call = [&](std::string_view name, const Value& a, const Value& b) {
-    return Value{code.assign("call {} @llvm.{}({}, {})", type_name(a.type, a.lanes), name, a, b), a.type, a.lanes};
+    return Value{code.assign("call {} @llvm.{}({}, {})", type_name(a.type, a.lanes), name, a, b), a.type,
+                 a.lanes};
   };
   switch (code.isa().kind) {
     case IsaKind::avx512: return call("x86.avx512.permvar.si.512", vector, indices);
     case IsaKind::avx2: return call("x86.avx2.permd", vector, indices);
     case IsaKind::neon: {
       const Value bytes = code.binary("add", code.binary("mul", indices, 0x04040404), 0x03020100);
-      const Value moved = call("aarch64.neon.tbl1.v16i8", code.bit_cast(vector, Type::uint8), code.bit_cast(bytes, Type::uint8));
+      const Value moved = call("aarch64.neon.tbl1.v16i8", code.bit_cast(vector, Type::uint8),
+                               code.bit_cast(bytes, Type::uint8));
       return code.bit_cast(moved, vector.type);
     }
     case IsaKind::sse2: break;
@@ -94,21 +96,24 @@ Value compaction_indices(Code& code, const Value& mask) {
     for (int rest = std::popcount(static_cast<unsigned>(bits)); rest < lanes; ++rest) table += "\\00";
   }
   code.declare(fmt::format("@compaction = private constant [{} x i8] c\"{}\"", lanes << lanes, table));
-  return code.convert(code.load(code.offset("@compaction", code.mask_bits(mask), lanes), Type::uint8, lanes), Type::int32);
+  return code.convert(code.load(code.offset("@compaction", code.mask_bits(mask), lanes), Type::uint8, lanes),
+                      Type::int32);
 }
 
 Values load_elements(Code& code, const Pointer& from, const ir::Port& port, int lanes) {
   const auto width = static_cast<int>(port.width);
   if (width <= widest_shuffled) return deinterleave(code, code.load(from, port.word, lanes * width), width);
   Values words(width);
-  for (int word = 0; word < width; ++word) words[word] = code.gather(from, word_offsets(width, word, lanes), port.word);
+  for (int word = 0; word < width; ++word)
+    words[word] = code.gather(from, word_offsets(width, word, lanes), port.word);
   return words;
 }
 
 void store_elements(Code& code, const Pointer& to, const Values& words, const Value& streaming) {
   const auto width = static_cast<int>(words.size());
   if (width > widest_shuffled) {
-    for (int word = 0; word < width; ++word) code.scatter(to, word_offsets(width, word, words[word].lanes), words[word]);
+    for (int word = 0; word < width; ++word)
+      code.scatter(to, word_offsets(width, word, words[word].lanes), words[word]);
     return;
   }
   const Value whole = interleave(code, words);

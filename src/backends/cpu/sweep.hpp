@@ -14,7 +14,8 @@ namespace streamfuse::cpu {
 class Sweep {
  public:
   /// Writes the code that goes before the loop.
-  Sweep(Code& code, int lanes, ir::Source source, std::span<const ir::Port> inputs, std::span<const ir::Port> outputs);
+  Sweep(Code& code, int lanes, ir::Source source, std::span<const ir::Port> inputs,
+        std::span<const ir::Port> outputs);
 
   struct Step {
     Value active;

@@ -37,15 +37,17 @@ std::optional<double> domain_limit(Op op, Type type) {
 Value call_sleef(Code& code, Op op, const Values& arguments, int native_lanes) {
   const Type type = arguments.front().type;
   const std::string vector = type_name(type, native_lanes);
-  const std::string name = fmt::format("Sleef_{}{}{}_{}{}", ir::info(op).name, type == Type::float32 ? 'f' : 'd',
-                                       native_lanes, accuracy(op), code.isa().sleef_suffix);
+  const std::string name =
+      fmt::format("Sleef_{}{}{}_{}{}", ir::info(op).name, type == Type::float32 ? 'f' : 'd', native_lanes,
+                  accuracy(op), code.isa().sleef_suffix);
   code.declare(fmt::format("declare {} @{}({}) nounwind willreturn memory(none)", vector, name,
                            fmt::join(std::vector(arguments.size(), vector), ", ")));
   Values results;
   for (int first = 0; first < arguments.front().lanes; first += native_lanes) {
     Values pieces;
     for (const Value& argument : arguments) pieces.push_back(code.slice(argument, first, native_lanes));
-    results.push_back({code.assign("call {} @{}({})", vector, name, fmt::join(pieces, ", ")), type, native_lanes});
+    results.push_back(
+        {code.assign("call {} @{}({})", vector, name, fmt::join(pieces, ", ")), type, native_lanes});
   }
   return code.concatenate(results);
 }
@@ -56,8 +58,9 @@ Value call_host(Code& code, Op op, const Values& arguments) {
   const Pointer second = code.stack_memory(a.lanes * sizeof(Bits));
   code.store(first, code.to_bits(a));
   code.store(second, code.to_bits(arguments.back()));
-  code.line("call void {}(i64 {}, i64 {}, ptr {}, ptr {}, i64 {})", code.frame_pointer(offsetof(Frame, evaluate)),
-            static_cast<int>(op), static_cast<int>(a.type), first, second, a.lanes);
+  code.line("call void {}(i64 {}, i64 {}, ptr {}, ptr {}, i64 {})",
+            code.frame_pointer(offsetof(Frame, evaluate)), static_cast<int>(op), static_cast<int>(a.type),
+            first, second, a.lanes);
   return code.from_bits(code.load(first, Type::uint64, a.lanes), a.type);
 }
 
@@ -75,9 +78,12 @@ Value call_math(Code& code, Op op, Values arguments) {
   if (!limit) return result;
 
   const Value measure = op == Op::fmod ? code.binary("fdiv", arguments[0], arguments[1]) : arguments[0];
-  const Value outside = code.binary("fcmp ogt", code.intrinsic("fabs", {measure}), literal(type, *limit, measure.lanes));
+  const Value outside =
+      code.binary("fcmp ogt", code.intrinsic("fabs", {measure}), literal(type, *limit, measure.lanes));
   const Variable mended = code.variable(result);
-  code.when(code.any(outside), [&] { code.set(mended, code.select(outside, call_host(code, op, arguments), result)); }, true);
+  code.when(
+      code.any(outside),
+      [&] { code.set(mended, code.select(outside, call_host(code, op, arguments), result)); }, true);
   return code.get(mended);
 }
 

@@ -36,7 +36,8 @@ void Context::start() {
 Context::Scope::Scope(Context& context) : context_(context) {
   if (!context.started_) context.start();
   if (const Result error = context.fatal_error_) {
-    fail(ErrorKind::device, "cuda: the device cannot be used until the process restarts, after {}", describe(error));
+    fail(ErrorKind::device, "cuda: the device cannot be used until the process restarts, after {}",
+         describe(error));
   }
   check(driver().cuCtxPushCurrent(context.handle_), "entering the context");
 }
@@ -46,7 +47,8 @@ Context::Scope::~Scope() { pop(); }
 void Context::Scope::check(Result result, std::string_view doing) const {
   if (result == success) return;
   Result none = success;
-  if (std::ranges::count(fatal_errors, result) > 0) context_.fatal_error_.compare_exchange_strong(none, result);
+  if (std::ranges::count(fatal_errors, result) > 0)
+    context_.fatal_error_.compare_exchange_strong(none, result);
   cuda::check(result, doing);
 }
 

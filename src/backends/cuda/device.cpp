@@ -1,3 +1,5 @@
+#include "backends/gpu/device.hpp"
+
 #include <array>
 #include <bit>
 
@@ -5,7 +7,6 @@
 #include "backends/cuda/context.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/staging.hpp"
-#include "backends/gpu/device.hpp"
 #include "base/fail.hpp"
 #include "embedded.hpp"
 #include "runtime/disk_cache.hpp"
@@ -49,7 +50,8 @@ class Module final : public gpu::Module {
   Module(const gpu::Device& device, Context& context) : device_(device), context_(context) {}
 
   ~Module() override {
-    if (module_ != nullptr && !device_.was_forked()) context_.release([&] { driver().cuModuleUnload(module_); });
+    if (module_ != nullptr && !device_.was_forked())
+      context_.release([&] { driver().cuModuleUnload(module_); });
   }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -58,18 +60,21 @@ class Module final : public gpu::Module {
     const Context::Scope scope(context_);
     scope.check(driver().cuModuleLoadData(&module_, image.c_str()), "loading a kernel");
     for (const std::string& entry : entries) {
-      scope.check(driver().cuModuleGetFunction(&functions_.emplace_back(), module_, entry.c_str()), "loading a kernel");
+      scope.check(driver().cuModuleGetFunction(&functions_.emplace_back(), module_, entry.c_str()),
+                  "loading a kernel");
     }
   }
 
   /// __launch_bounds__ makes the compiler fit its registers to the group.
   int largest_group() const override { return group_size; }
 
-  void launch(std::size_t entry, std::int64_t groups, int threads, std::span<const Bits> arguments) const override {
+  void launch(std::size_t entry, std::int64_t groups, int threads,
+              std::span<const Bits> arguments) const override {
     List<void*, 32> pointers;
     for (const Bits& argument : arguments) pointers.push_back(const_cast<Bits*>(&argument));
     const Context::Scope scope(context_);
-    scope.check(driver().cuLaunchKernel(functions_[entry], groups, 1, 1, threads, 1, 1, 0, scope.stream(), pointers.data(), nullptr),
+    scope.check(driver().cuLaunchKernel(functions_[entry], groups, 1, 1, threads, 1, 1, 0, scope.stream(),
+                                        pointers.data(), nullptr),
                 "launching a kernel");
   }
 
@@ -101,7 +106,8 @@ class Device final : public gpu::Device {
   std::unique_ptr<gpu::Module> build(const gpu::Source& source, bool fast_math) override {
     const auto compile = [&] { return compiler_.compile(source.text, capability_, fast_math); };
     auto module = std::make_unique<Module>(*this, context_);
-    module->load(runtime::DiskCache::instance().find_or_build(compiler_.signature(capability_, fast_math) + source.text, compile),
+    module->load(runtime::DiskCache::instance().find_or_build(
+                     compiler_.signature(capability_, fast_math) + source.text, compile),
                  source.entries);
     return module;
   }
@@ -156,7 +162,8 @@ std::vector<runtime::Device*> open_devices() {
   std::vector<runtime::Device*> devices;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const Properties properties(ordinal);
-    if (compiler.supports(properties.capability)) devices.push_back(new Device(ordinal, properties, compiler));
+    if (compiler.supports(properties.capability))
+      devices.push_back(new Device(ordinal, properties, compiler));
   }
   if (devices.empty()) {
     fail(ErrorKind::device,

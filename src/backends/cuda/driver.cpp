@@ -22,16 +22,19 @@ std::string_view why_init_failed(Result result) {
 Driver load() {
   const SharedLibrary library("libcuda.so.1");
   if (const Result result = library.find<Result(unsigned)>("cuInit")(0)) {
-    fail(ErrorKind::device, "libcuda.so.1 was loaded, but {} (cuInit gave error {})", why_init_failed(result), result);
+    fail(ErrorKind::device, "libcuda.so.1 was loaded, but {} (cuInit gave error {})", why_init_failed(result),
+         result);
   }
   Driver loaded;
   library.find<Result(int*)>("cuDriverGetVersion")(&loaded.version);
   if (loaded.version < api_version) {
-    fail(ErrorKind::device, "the driver supports CUDA {}.{}, and 12.0 is needed: install version 525 or later",
+    fail(ErrorKind::device,
+         "the driver supports CUDA {}.{}, and 12.0 is needed: install version 525 or later",
          loaded.version / 1000, loaded.version % 1000 / 10);
   }
   // dlsym would give each name's oldest form, with 32-bit sizes.
-  const auto look_up = library.find<Result(const char*, void**, int, std::uint64_t, int*)>("cuGetProcAddress_v2");
+  const auto look_up =
+      library.find<Result(const char*, void**, int, std::uint64_t, int*)>("cuGetProcAddress_v2");
   const auto resolve = [&]<class Function>(Function*& function, const char* name) {
     void* address = nullptr;
     int detail = 0;
@@ -61,7 +64,8 @@ std::string describe(Result result) {
 
 void check(Result result, std::string_view doing) {
   if (result == success) return;
-  fail(result == out_of_memory ? ErrorKind::memory : ErrorKind::device, "cuda: {} while {}", describe(result), doing);
+  fail(result == out_of_memory ? ErrorKind::memory : ErrorKind::device, "cuda: {} while {}", describe(result),
+       doing);
 }
 
 }  // namespace streamfuse::cuda

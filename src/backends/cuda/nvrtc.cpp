@@ -61,7 +61,8 @@ std::vector<Candidate> candidates(int newest_major) {
 void preload_builtins(void* address_in_nvrtc, int major, int minor) {
   Dl_info where{};
   if (dladdr(address_in_nvrtc, &where) == 0) return;
-  const auto path = std::filesystem::path(where.dli_fname).replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
+  const auto path = std::filesystem::path(where.dli_fname)
+                        .replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor));
   dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
 }
 
@@ -74,7 +75,8 @@ struct Nvrtc::Api {
   STREAMFUSE_NVRTC_FUNCTION(nvrtcVersion, int*, int*);
   STREAMFUSE_NVRTC_FUNCTION(nvrtcGetNumSupportedArchs, int*);
   STREAMFUSE_NVRTC_FUNCTION(nvrtcGetSupportedArchs, int*);
-  STREAMFUSE_NVRTC_FUNCTION(nvrtcCreateProgram, void**, const char*, const char*, int, const char* const*, const char* const*);
+  STREAMFUSE_NVRTC_FUNCTION(nvrtcCreateProgram, void**, const char*, const char*, int, const char* const*,
+                            const char* const*);
   STREAMFUSE_NVRTC_FUNCTION(nvrtcDestroyProgram, void**);
   STREAMFUSE_NVRTC_FUNCTION(nvrtcCompileProgram, void*, int, const char* const*);
   STREAMFUSE_NVRTC_FUNCTION(nvrtcGetProgramLogSize, void*, std::size_t*);
@@ -85,7 +87,8 @@ struct Nvrtc::Api {
   STREAMFUSE_NVRTC_FUNCTION(nvrtcGetPTX, void*, char*);
 };
 
-Nvrtc::Nvrtc(const std::string& library, int flags) : library_(library), api_(new Api{SharedLibrary(library, flags)}) {
+Nvrtc::Nvrtc(const std::string& library, int flags)
+    : library_(library), api_(new Api{SharedLibrary(library, flags)}) {
   api_->nvrtcVersion(&major_, &minor_);
   preload_builtins(reinterpret_cast<void*>(api_->nvrtcVersion), major_, minor_);
   int count = 0;
@@ -109,7 +112,8 @@ Nvrtc Nvrtc::find(int newest_major) {
       if (flags != RTLD_NOLOAD) failures.emplace_back(error.what());
     }
   }
-  fail(ErrorKind::device, "NVRTC was not found: install the CUDA toolkit, or set STREAMFUSE_NVRTC to the library. Tried: {}",
+  fail(ErrorKind::device,
+       "NVRTC was not found: install the CUDA toolkit, or set STREAMFUSE_NVRTC to the library. Tried: {}",
        fmt::join(failures, "; "));
 }
 
@@ -135,7 +139,8 @@ std::vector<std::string> Nvrtc::options(int capability, bool fast_math) const {
 }
 
 std::string Nvrtc::signature(int capability, bool fast_math) const {
-  return fmt::format("{} {}.{} {}\n", library_, major_, minor_, fmt::join(options(capability, fast_math), " "));
+  return fmt::format("{} {}.{} {}\n", library_, major_, minor_,
+                     fmt::join(options(capability, fast_math), " "));
 }
 
 std::string Nvrtc::compile(const std::string& source, int capability, bool fast_math) const {
@@ -144,7 +149,8 @@ std::string Nvrtc::compile(const std::string& source, int capability, bool fast_
   std::ranges::transform(chosen, pointers.begin(), [](const std::string& option) { return option.c_str(); });
 
   void* program = nullptr;
-  if (const int status = api_->nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr)) {
+  if (const int status =
+          api_->nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr)) {
     fail(ErrorKind::device, "cuda: NVRTC could not start (error {})", status);
   }
   const auto fetch = [&](auto size_of_text, auto get_text) {
@@ -156,10 +162,12 @@ std::string Nvrtc::compile(const std::string& source, int capability, bool fast_
   };
   const int status = api_->nvrtcCompileProgram(program, static_cast<int>(pointers.size()), pointers.data());
   const std::string log = fetch(api_->nvrtcGetProgramLogSize, api_->nvrtcGetProgramLog);
-  std::string image = architecture(capability).starts_with("sm") ? fetch(api_->nvrtcGetCUBINSize, api_->nvrtcGetCUBIN)
-                                                               : fetch(api_->nvrtcGetPTXSize, api_->nvrtcGetPTX);
+  std::string image = architecture(capability).starts_with("sm")
+                          ? fetch(api_->nvrtcGetCUBINSize, api_->nvrtcGetCUBIN)
+                          : fetch(api_->nvrtcGetPTXSize, api_->nvrtcGetPTX);
   api_->nvrtcDestroyProgram(&program);
-  if (status != 0) fail(ErrorKind::device, "cuda: NVRTC could not build a kernel (error {}):\n{}", status, log.c_str());
+  if (status != 0)
+    fail(ErrorKind::device, "cuda: NVRTC could not build a kernel (error {}):\n{}", status, log.c_str());
   return image;
 }
 

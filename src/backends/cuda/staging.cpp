@@ -13,14 +13,18 @@ constexpr std::size_t slot_bytes = 8 << 20;
 constexpr unsigned event_without_timing = 2;
 
 /// A copy of middling size is also cut up, so that the host's part overlaps the link's.
-std::size_t chunk_size(std::size_t bytes) { return std::clamp<std::size_t>(bytes / 4 / 4096 * 4096, 1 << 20, slot_bytes); }
+std::size_t chunk_size(std::size_t bytes) {
+  return std::clamp<std::size_t>(bytes / 4 / 4096 * 4096, 1 << 20, slot_bytes);
+}
 
 }  // namespace
 
 StagingRing::Slot& StagingRing::slot(const Context::Scope& scope, std::size_t turn) {
   Slot& chosen = slots_[turn % slots_.size()];
-  if (chosen.idle == nullptr) scope.check(driver().cuEventCreate(&chosen.idle, event_without_timing), "creating an event");
-  if (chosen.memory == nullptr) scope.check(driver().cuMemHostAlloc(&chosen.memory, slot_bytes, 0), "pinning host memory");
+  if (chosen.idle == nullptr)
+    scope.check(driver().cuEventCreate(&chosen.idle, event_without_timing), "creating an event");
+  if (chosen.memory == nullptr)
+    scope.check(driver().cuMemHostAlloc(&chosen.memory, slot_bytes, 0), "pinning host memory");
   return chosen;
 }
 
@@ -46,7 +50,9 @@ void StagingRing::download(const Context::Scope& scope, char* host, Address from
   for (std::size_t asked = 0, taken = 0; taken < chunks; ++taken) {
     for (; asked < std::min(chunks, taken + slots_.size()); ++asked) {
       const Slot& next = slot(scope, asked);
-      scope.check(driver().cuMemcpyDtoHAsync(next.memory, from + (asked * chunk), size(asked), scope.stream()), "downloading");
+      scope.check(
+          driver().cuMemcpyDtoHAsync(next.memory, from + (asked * chunk), size(asked), scope.stream()),
+          "downloading");
       scope.check(driver().cuEventRecord(next.idle, scope.stream()), "downloading");
     }
     const Slot& oldest = slot(scope, taken);

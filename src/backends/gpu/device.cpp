@@ -15,7 +15,8 @@ namespace {
 
 DeviceInfo completed(DeviceInfo info, const Target& target) {
   info.compute_units = target.compute_units;
-  info.memory_bytes = std::min<std::uint64_t>(info.memory_bytes, settings().memory_limit.value_or(size_limit));
+  info.memory_bytes =
+      std::min<std::uint64_t>(info.memory_bytes, settings().memory_limit.value_or(size_limit));
   info.largest_buffer_bytes = std::min(info.largest_buffer_bytes, info.memory_bytes);
   if (target.has_float64) info.features.emplace_back("fp64");
   if (target.has_subnormals) info.features.emplace_back("subnormals");

@@ -19,7 +19,8 @@ class Module {
   virtual int largest_group() const = 0;
 
   /// `entry` is a position in Source::entries. A buffer's argument is its handle.
-  virtual void launch(std::size_t entry, std::int64_t groups, int group_size, std::span<const Bits> arguments) const = 0;
+  virtual void launch(std::size_t entry, std::int64_t groups, int group_size,
+                      std::span<const Bits> arguments) const = 0;
 };
 
 class Device : public runtime::Device {

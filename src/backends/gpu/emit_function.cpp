@@ -23,7 +23,8 @@ std::string arithmetic(const Instruction& instruction, Type operand, const std::
   if (symbol.empty()) return fmt::format("{}({})", ir::info(op).name, fmt::join(inputs, ", "));
   if (inputs.size() == 1) return fmt::format("{}{}", symbol, inputs[0]);
   // Signed overflow is undefined in C, and narrow unsigned types are promoted to signed ones.
-  const bool wraps = is_integer(operand) && (op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::shift_left);
+  const bool wraps = is_integer(operand) &&
+                     (op == Op::add || op == Op::subtract || op == Op::multiply || op == Op::shift_left);
   const std::string_view wrapping = size_of(operand) == 8 ? "(u64)" : "(u32)";
   return fmt::format("{0}{1} {2} {0}{3}", wraps ? wrapping : "", inputs[0], symbol, inputs[1]);
 }
@@ -47,7 +48,8 @@ std::string expression(const ir::Kernel& kernel, const ir::Function& function, c
     case Op::max: return fmt::format("{0} < {1} ? {1} : {0}", inputs[0], inputs[1]);
     case Op::abs: return fmt::format("fabs({})", inputs[0]);
     case Op::popcount: return fmt::format("sf_popcount({})", to_bits(type, inputs[0]));
-    case Op::countl_zero: return fmt::format("sf_countl_zero({}) - {}", to_bits(type, inputs[0]), 64 - bit_width(type));
+    case Op::countl_zero:
+      return fmt::format("sf_countl_zero({}) - {}", to_bits(type, inputs[0]), 64 - bit_width(type));
     default: return arithmetic(instruction, operand, inputs);
   }
 }
@@ -67,7 +69,8 @@ std::string statement(const ir::Kernel& kernel, const ir::Function& function, Id
       return fmt::format("if (!{}) {{ sf_fail(launch, {}u, {}, {}); return result; }}", inputs[0],
                          static_cast<int>(instruction.fault), inputs[1], inputs[2]);
     default:
-      return fmt::format("{0} v{1} = ({0})({2});", type_name(instruction.type), id, expression(kernel, function, instruction, inputs));
+      return fmt::format("{0} v{1} = ({0})({2});", type_name(instruction.type), id,
+                         expression(kernel, function, instruction, inputs));
   }
 }
 
@@ -85,8 +88,8 @@ std::string to_bits(Type type, const std::string& value) {
   return fmt::format("(u64)({}){}", type_name(unsigned_like(type)), value);
 }
 
-std::string emit_statements(const ir::Kernel& kernel, const ir::Function& function, std::span<const std::string> parameters,
-                            std::span<const std::string> results) {
+std::string emit_statements(const ir::Kernel& kernel, const ir::Function& function,
+                            std::span<const std::string> parameters, std::span<const std::string> results) {
   std::string text;
   for (Id id = 0; id < function.code.size(); ++id) {
     const bool is_parameter = id < function.parameter_count;

@@ -26,7 +26,8 @@ constexpr std::size_t fixed_arguments = 5;
 
 bool has(const ir::Kernel& kernel, const auto& matches) {
   return std::ranges::any_of(kernel.functions(), [&](const ir::Function* function) {
-    return std::ranges::any_of(function->code, [&](const Instruction& each) { return matches(*function, each); });
+    return std::ranges::any_of(function->code,
+                               [&](const Instruction& each) { return matches(*function, each); });
   });
 }
 
@@ -38,7 +39,8 @@ bool uses_float64(const ir::Kernel& kernel) {
 
 void check_features(const ir::Kernel& kernel, const Target& target) {
   if (!target.has_float64 && uses_float64(kernel)) {
-    fail(ErrorKind::device, "this device has no fp64, and the kernel uses double; use float, or another device");
+    fail(ErrorKind::device,
+         "this device has no fp64, and the kernel uses double; use float, or another device");
   }
   if (kernel.fast_math) return;
   const auto computes = [](const ir::Function& function, const Instruction& each) {
@@ -72,7 +74,8 @@ Strings operator+(Strings first, const Strings& second) {
 
 class Emitter {
  public:
-  Emitter(const ir::Kernel& kernel, const Target& target, const Tiling& tiling) : kernel_(kernel), target_(target), tiling_(tiling) {}
+  Emitter(const ir::Kernel& kernel, const Target& target, const Tiling& tiling)
+      : kernel_(kernel), target_(target), tiling_(tiling) {}
 
   Source emit() {
     choose_constants();
@@ -88,7 +91,9 @@ class Emitter {
   }
 
  private:
-  void define(std::string_view name, const auto& value) { source_.text += fmt::format("#define SF_{} {}\n", name, value); }
+  void define(std::string_view name, const auto& value) {
+    source_.text += fmt::format("#define SF_{} {}\n", name, value);
+  }
   void define(std::string_view name, bool value) { define(name, static_cast<int>(value)); }
 
   void define_list(std::string_view name, const Strings& items) {
@@ -107,14 +112,19 @@ class Emitter {
         if (instruction.op == Op::argument) slots.insert(instruction.slot());
       }
     }
-    const std::size_t buffers = kernel_.inputs.size() + kernel_.captures.tables.size() + kernel_.outputs.size();
+    const std::size_t buffers =
+        kernel_.inputs.size() + kernel_.captures.tables.size() + kernel_.outputs.size();
     if (fixed_arguments + buffers >= target_.most_arguments) {
-      fail(ErrorKind::device, "a kernel on this device may use {} inputs and tables, but this one has {}; split it with to_array",
-           target_.most_arguments - fixed_arguments - 1 - kernel_.outputs.size(), buffers - kernel_.outputs.size());
+      fail(
+          ErrorKind::device,
+          "a kernel on this device may use {} inputs and tables, but this one has {}; split it with to_array",
+          target_.most_arguments - fixed_arguments - 1 - kernel_.outputs.size(),
+          buffers - kernel_.outputs.size());
     }
     source_.has_constant_buffer = fixed_arguments + buffers + slots.size() > target_.most_arguments;
     if (!source_.has_constant_buffer) source_.constant_slots.assign(slots.begin(), slots.end());
-    define("CONSTANT(slot)", source_.has_constant_buffer ? "launch->constants[slot]" : "launch->constant##slot");
+    define("CONSTANT(slot)",
+           source_.has_constant_buffer ? "launch->constants[slot]" : "launch->constant##slot");
   }
 
   void define_switches() {
@@ -146,18 +156,24 @@ class Emitter {
   }
 
   void define_lists() {
-    const auto pointers = [](std::string_view name, std::string_view qualifier, std::span<const ir::Port> ports) {
-      return each(ports.size(), [&](auto at) { return fmt::format("{}SF_GLOBAL {}*, {}{}", qualifier, type_name(ports[at].word), name, at); });
+    const auto pointers = [](std::string_view name, std::string_view qualifier,
+                             std::span<const ir::Port> ports) {
+      return each(ports.size(), [&](auto at) {
+        return fmt::format("{}SF_GLOBAL {}*, {}{}", qualifier, type_name(ports[at].word), name, at);
+      });
     };
     std::vector<ir::Port> tables;
     for (const ir::Table& table : kernel_.captures.tables) tables.push_back(table.port);
     const auto& slots = source_.constant_slots;
-    const Strings constants = source_.has_constant_buffer
-                                  ? Strings{"const SF_GLOBAL u64*, constants"}
-                                  : each(slots.size(), [&](auto at) { return fmt::format("u64, constant{}", slots[at]); });
+    const Strings constants =
+        source_.has_constant_buffer
+            ? Strings{"const SF_GLOBAL u64*, constants"}
+            : each(slots.size(), [&](auto at) { return fmt::format("u64, constant{}", slots[at]); });
     define_list("ARGUMENTS", Strings{"SF_GLOBAL u64*, control", "SF_GLOBAL i64*, first_parents"} +
-                                 pointers("input", "const ", kernel_.inputs) + pointers("table", "const ", tables) +
-                                 pointers("output", "", kernel_.outputs) + constants + Strings{"i64, parents", "i64, tiles_per_group"});
+                                 pointers("input", "const ", kernel_.inputs) +
+                                 pointers("table", "const ", tables) +
+                                 pointers("output", "", kernel_.outputs) + constants +
+                                 Strings{"i64, parents", "i64, tiles_per_group"});
 
     const auto layouts = [&](std::string_view name, std::span<const ir::Port> ports) {
       return each(ports.size(), [&](auto at) {
@@ -169,7 +185,8 @@ class Emitter {
     define_list("OUTPUTS", layouts("output", kernel_.outputs));
 
     const auto members = [&](std::span<const ir::Id> ids) {
-      return each(ids.size(), [&](auto at) { return fmt::format("{}, m{}", type_name(kernel_.body.type(ids[at])), at); });
+      return each(ids.size(),
+                  [&](auto at) { return fmt::format("{}, m{}", type_name(kernel_.body.type(ids[at])), at); });
     };
     define_list("FOLD", members(kernel_.operand()));
     define_list("VALUES", members(kernel_.values()));
@@ -186,42 +203,53 @@ class Emitter {
   static Strings words_of(std::string_view prefix, std::span<const ir::Port> ports) {
     Strings words;
     for (std::size_t port = 0; port < ports.size(); ++port) {
-      words = std::move(words) + each(ports[port].width, [&](auto word) { return fmt::format("{}{}[{}]", prefix, port, word); });
+      words = std::move(words) +
+              each(ports[port].width, [&](auto word) { return fmt::format("{}{}[{}]", prefix, port, word); });
     }
     return words;
   }
 
   void define_fold() {
     const ir::Fold& fold = kernel_.fold;
-    const auto identity = each(fold.size(), [&](auto at) { return literal(fold.type(at), fold.identity[at]); });
-    define_function("Fold sf_identity(void)", fmt::format("  const Fold result = {{{}}};\n  return result;\n", fmt::join(identity, ", ")));
-    define_function("Fold sf_combine(const Launch* launch, Fold a, Fold b)",
-                    "  Fold result = a;\n" + emit_statements(kernel_, fold.combine, members_of("a", fold.size()) + members_of("b", fold.size()),
-                                                             members_of("result", fold.size())));
+    const auto identity =
+        each(fold.size(), [&](auto at) { return literal(fold.type(at), fold.identity[at]); });
+    define_function("Fold sf_identity(void)", fmt::format("  const Fold result = {{{}}};\n  return result;\n",
+                                                          fmt::join(identity, ", ")));
+    define_function(
+        "Fold sf_combine(const Launch* launch, Fold a, Fold b)",
+        "  Fold result = a;\n" + emit_statements(kernel_, fold.combine,
+                                                 members_of("a", fold.size()) + members_of("b", fold.size()),
+                                                 members_of("result", fold.size())));
     const auto writes = each(fold.size(), [&](auto at) {
-      return fmt::format("  words[{} * stride] = {};\n", at, to_bits(fold.type(at), fmt::format("fold.m{}", at)));
+      return fmt::format("  words[{} * stride] = {};\n", at,
+                         to_bits(fold.type(at), fmt::format("fold.m{}", at)));
     });
-    define_function("void sf_write_fold(Fold fold, SF_GLOBAL u64* words, i64 stride)", fmt::to_string(fmt::join(writes, "")));
+    define_function("void sf_write_fold(Fold fold, SF_GLOBAL u64* words, i64 stride)",
+                    fmt::to_string(fmt::join(writes, "")));
   }
 
   void define_body() {
-    define_function("Element sf_blank(void)", fmt::format("  Element result = {{0}};\n{}  return result;\n",
-                                                          kernel_.fold.size() > 0 ? "  result.fold = sf_identity();\n" : ""));
-    define_function("Element sf_body(const Launch* launch, i64 index, Input input)",
-                    "  Element result = sf_blank();\n" +
-                        emit_statements(kernel_, kernel_.body, Strings{"index"} + words_of("input.input", kernel_.inputs),
-                                        Strings(kernel_.filters ? 1 : 0, "result.keep") + members_of_element("result")));
+    define_function("Element sf_blank(void)",
+                    fmt::format("  Element result = {{0}};\n{}  return result;\n",
+                                kernel_.fold.size() > 0 ? "  result.fold = sf_identity();\n" : ""));
+    define_function(
+        "Element sf_body(const Launch* launch, i64 index, Input input)",
+        "  Element result = sf_blank();\n" +
+            emit_statements(kernel_, kernel_.body, Strings{"index"} + words_of("input.input", kernel_.inputs),
+                            Strings(kernel_.filters ? 1 : 0, "result.keep") + members_of_element("result")));
   }
 
   /// For a store, the body's values are already the outputs' words.
   void define_finish() {
     ir::Function finish = kernel_.finish;
     if (kernel_.sink == Sink::store) {
-      for (const ir::Id value : kernel_.values()) finish.results.push_back(ir::Builder(finish).parameter(kernel_.body.type(value)));
+      for (const ir::Id value : kernel_.values())
+        finish.results.push_back(ir::Builder(finish).parameter(kernel_.body.type(value)));
     }
-    define_function("Output sf_finish(const Launch* launch, Element element)",
-                    "  Output result = {0};\n" +
-                        emit_statements(kernel_, finish, members_of_element("element"), words_of("result.output", kernel_.outputs)));
+    define_function(
+        "Output sf_finish(const Launch* launch, Element element)",
+        "  Output result = {0};\n" + emit_statements(kernel_, finish, members_of_element("element"),
+                                                     words_of("result.output", kernel_.outputs)));
   }
 
   void add_skeletons() {

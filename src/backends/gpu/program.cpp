@@ -49,7 +49,9 @@ class Program final : public runtime::Program {
     const Buffer first_parents = expands ? device_.allocate(byte_count(tiles + 1, 8)) : Buffer();
     const auto& constants = kernel.captures.constants;
     const Buffer constant_buffer =
-        source_.has_constant_buffer ? runtime::upload(device_, constants.data(), constants.size() * sizeof(Bits)) : Buffer();
+        source_.has_constant_buffer
+            ? runtime::upload(device_, constants.data(), constants.size() * sizeof(Bits))
+            : Buffer();
 
     List<Bits, 32> arguments{argument(control.get()), argument(first_parents.get())};
     for (const auto& buffers : {launch.inputs, launch.tables, launch.outputs}) {
@@ -57,24 +59,29 @@ class Program final : public runtime::Program {
     }
     if (constant_buffer) arguments.push_back(argument(constant_buffer.get()));
     for (const std::uint32_t slot : source_.constant_slots) arguments.push_back(constants[slot]);
-    for (const std::int64_t number : {launch.parents, tiles_per_group, launch.size}) arguments.push_back(number);
+    for (const std::int64_t number : {launch.parents, tiles_per_group, launch.size})
+      arguments.push_back(number);
 
     for (std::size_t entry = 0; entry < source_.entries.size(); ++entry) {
       const bool partitions = expands && entry == 0;
-      module_->launch(entry, partitions ? divide_up(tiles + 1, tiling_.group) : groups, tiling_.group, arguments);
+      module_->launch(entry, partitions ? divide_up(tiles + 1, tiling_.group) : groups, tiling_.group,
+                      arguments);
     }
     return read_outcome(launch, control.get(), groups);
   }
 
  private:
-  bool looks_back(const ir::Kernel& kernel) const { return kernel.sink == Sink::scan && device_.target().has_warps; }
+  bool looks_back(const ir::Kernel& kernel) const {
+    return kernel.sink == Sink::scan && device_.target().has_warps;
+  }
 
   std::int64_t most_groups(const ir::Kernel& kernel) const {
     const Target& target = device_.target();
     if (target.is_serial) return serial_groups;
     if (looks_back(kernel)) return largest_grid;
     // Some OpenCL drivers count threads in 32 bits.
-    return kernel.sink == Sink::store ? largest_grid / tiling_.group : std::int64_t{resident_groups} * target.compute_units;
+    return kernel.sink == Sink::store ? largest_grid / tiling_.group
+                                      : std::int64_t{resident_groups} * target.compute_units;
   }
 
   Buffer make_control(const ir::Kernel& kernel, std::int64_t groups) const {
@@ -97,12 +104,14 @@ class Program final : public runtime::Program {
     const bool reduces = kernel.sink == Sink::reduce;
     if (!reduces && !kernel.filters && !kernel.may_fail()) return {launch.size};
 
-    Outcome outcome{launch.size, ir::Columns(kernel.fold.size(), reduces ? groups : static_cast<int>(kernel.filters))};
+    Outcome outcome{launch.size,
+                    ir::Columns(kernel.fold.size(), reduces ? groups : static_cast<int>(kernel.filters))};
     const std::size_t results = outcome.totals.width() * outcome.totals.size();
     List<Bits, 32> words(Control::results + results, boost::container::default_init);
     device_.download(words.data(), control, words.size() * sizeof(Bits));
     if (kernel.may_fail() && words[Control::fault] != 0) {
-      ir::raise_fault(static_cast<ir::FaultKind>(words[Control::fault]), from_bits<std::int64_t>(words[Control::fault + 1]),
+      ir::raise_fault(static_cast<ir::FaultKind>(words[Control::fault]),
+                      from_bits<std::int64_t>(words[Control::fault + 1]),
                       from_bits<std::int64_t>(words[Control::fault + 2]));
     }
     if (kernel.filters) outcome.count = from_bits<std::int64_t>(words[Control::kept]);

@@ -13,11 +13,14 @@ constexpr std::size_t access_bytes = 16;
 constexpr int warp = 32;
 
 /// The largest power of two from 1 to `most` that is no more than `ideal`.
-int fit(std::size_t ideal, std::size_t most) { return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(ideal, 1, most))); }
+int fit(std::size_t ideal, std::size_t most) {
+  return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(ideal, 1, most)));
+}
 
 std::size_t element_bytes(const ir::Kernel& kernel) {
   std::size_t bytes = 0;
-  for (const ir::Id result : kernel.body.results.view().subspan(kernel.filters ? 1 : 0)) bytes += size_of(kernel.body.type(result));
+  for (const ir::Id result : kernel.body.results.view().subspan(kernel.filters ? 1 : 0))
+    bytes += size_of(kernel.body.type(result));
   return std::max({bytes, itemsize(kernel.inputs), itemsize(kernel.outputs), std::size_t{1}});
 }
 
@@ -27,8 +30,9 @@ std::size_t local_bytes(const ir::Kernel& kernel, const Target& target, const Ti
   if (kernel.sink == ir::Sink::store) return bytes;
   const bool scans = kernel.sink == ir::Sink::scan;
   if (scans) bytes += (tiling.tile() + (tiling.tile() / 32) + 8) * itemsize(kernel.outputs);
-  const int totals = target.has_warps ? (tiling.group / warp) + (scans && fold_rounds(kernel) ? tiling.group : 0)
-                                      : tiling.group + (tiling.group / 16) + 2;
+  const int totals = target.has_warps
+                         ? (tiling.group / warp) + (scans && fold_rounds(kernel) ? tiling.group : 0)
+                         : tiling.group + (tiling.group / 16) + 2;
   return bytes + (totals * total_bytes(kernel));
 }
 
@@ -41,7 +45,8 @@ Tiling ideal_tiling(const ir::Kernel& kernel, const Target& target) {
   }
   // 64 bytes a thread keeps memory busy; a long body keeps the device busy without that.
   const std::size_t for_memory = 4 * access_bytes / element_bytes(kernel);
-  const int items = fit(std::min(kernel.fold.size() > 0 ? std::max<std::size_t>(for_memory, 2) : for_memory, 1024 / cost), 16);
+  const int items = fit(
+      std::min(kernel.fold.size() > 0 ? std::max<std::size_t>(for_memory, 2) : for_memory, 1024 / cost), 16);
   std::size_t widest = 1;
   if (kernel.source == ir::Source::indices) {
     for (const ir::Port& port : kernel.inputs) widest = std::max(widest, port.itemsize());
@@ -65,7 +70,8 @@ std::size_t total_bytes(const ir::Kernel& kernel) {
 }
 
 bool fold_rounds(const ir::Kernel& kernel) {
-  return std::ranges::any_of(kernel.fold.combine.code, [](const ir::Instruction& each) { return is_float(each.type); });
+  return std::ranges::any_of(kernel.fold.combine.code,
+                             [](const ir::Instruction& each) { return is_float(each.type); });
 }
 
 Tiling choose_tiling(const ir::Kernel& kernel, const Target& target) {
@@ -78,7 +84,8 @@ Tiling choose_tiling(const ir::Kernel& kernel, const Target& target) {
     } else if (tiling.group > (target.has_warps ? warp : 1)) {
       tiling.group /= 2;
     } else {
-      fail(ErrorKind::device, "elements of {} bytes need more than this device's {} bytes of local memory; split the record",
+      fail(ErrorKind::device,
+           "elements of {} bytes need more than this device's {} bytes of local memory; split the record",
            element_bytes(kernel), target.local_bytes);
     }
   }

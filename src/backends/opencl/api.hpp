@@ -52,11 +52,13 @@ inline const Api& api() {
 
 /// A driver may put off an allocation until any later call.
 inline bool is_out_of_memory(cl_int status) {
-  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES || status == CL_OUT_OF_HOST_MEMORY;
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY;
 }
 
 inline void check(cl_int status, std::string_view doing) {
-  if (is_out_of_memory(status)) fail(ErrorKind::memory, "opencl: out of memory or resources while {} (error {})", doing, status);
+  if (is_out_of_memory(status))
+    fail(ErrorKind::memory, "opencl: out of memory or resources while {} (error {})", doing, status);
   if (status != CL_SUCCESS) fail(ErrorKind::device, "opencl: error {} while {}", status, doing);
 }
 

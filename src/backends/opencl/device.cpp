@@ -24,24 +24,32 @@ std::string text_property(cl_device_id device, cl_device_info which) {
   return query_text(std::bind_front(api().clGetDeviceInfo, device, which));
 }
 
-bool is_cpu(cl_device_id device) { return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0; }
+bool is_cpu(cl_device_id device) {
+  return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
+}
 
 gpu::Target target_of(cl_device_id device) {
-  const auto shown = [](std::string_view feature) { return settings().opencl_hide.find(feature) == std::string::npos; };
+  const auto shown = [](std::string_view feature) {
+    return settings().opencl_hide.find(feature) == std::string::npos;
+  };
   const auto single = property<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
-  std::vector<std::size_t> extents(std::max(3U, property<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)), 1);
-  api().clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, extents.size() * sizeof(std::size_t), extents.data(), nullptr);
-  const std::size_t group = std::min({property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), extents.front(),
-                                      static_cast<std::size_t>(settings().opencl_group_size.value_or(256))});
-  return {.prelude = embedded::opencl_prelude,
-          .compute_units = static_cast<int>(property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
-          .largest_group = static_cast<int>(std::bit_floor(group)),
-          .local_bytes = std::min<std::size_t>(property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), 48 << 10),
-          .most_arguments = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(Bits),
-          .is_serial = is_cpu(device) && !settings().opencl_group_size,
-          .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && shown("fp64"),
-          .has_subnormals = (single & CL_FP_DENORM) != 0 && shown("subnormals"),
-          .has_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 && shown("exact-division")};
+  std::vector<std::size_t> extents(
+      std::max(3U, property<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS)), 1);
+  api().clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, extents.size() * sizeof(std::size_t),
+                        extents.data(), nullptr);
+  const std::size_t group =
+      std::min({property<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), extents.front(),
+                static_cast<std::size_t>(settings().opencl_group_size.value_or(256))});
+  return {
+      .prelude = embedded::opencl_prelude,
+      .compute_units = static_cast<int>(property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
+      .largest_group = static_cast<int>(std::bit_floor(group)),
+      .local_bytes = std::min<std::size_t>(property<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), 48 << 10),
+      .most_arguments = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(Bits),
+      .is_serial = is_cpu(device) && !settings().opencl_group_size,
+      .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && shown("fp64"),
+      .has_subnormals = (single & CL_FP_DENORM) != 0 && shown("subnormals"),
+      .has_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 && shown("exact-division")};
 }
 
 class Device final : public gpu::Device {
@@ -61,7 +69,8 @@ class Device final : public gpu::Device {
 
   void zero(void* buffer, std::size_t bytes) override {
     const cl_uint pattern = 0;
-    check(api().clEnqueueFillBuffer(queue().commands, memory(buffer), &pattern, sizeof(pattern), 0, bytes, 0, nullptr, nullptr),
+    check(api().clEnqueueFillBuffer(queue().commands, memory(buffer), &pattern, sizeof(pattern), 0, bytes, 0,
+                                    nullptr, nullptr),
           "clearing a buffer");
   }
 
@@ -71,7 +80,8 @@ class Device final : public gpu::Device {
     cl_mem buffer = api().clCreateBuffer(queue().context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
     if (status == CL_SUCCESS) {
       // This makes a lazy driver allocate now, while the pool can still make room and try again.
-      status = api().clEnqueueMigrateMemObjects(queue().commands, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+      status = api().clEnqueueMigrateMemObjects(queue().commands, 1, &buffer,
+                                                CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
       if (status != CL_SUCCESS) release(buffer);
     }
     if (is_out_of_memory(status)) return nullptr;
@@ -82,15 +92,21 @@ class Device final : public gpu::Device {
   void release(void* buffer) noexcept override { api().clReleaseMemObject(memory(buffer)); }
 
   void write(void* to, const void* host, std::size_t bytes) override {
-    check(api().clEnqueueWriteBuffer(queue().commands, memory(to), CL_TRUE, 0, bytes, host, 0, nullptr, nullptr), "uploading");
+    check(api().clEnqueueWriteBuffer(queue().commands, memory(to), CL_TRUE, 0, bytes, host, 0, nullptr,
+                                     nullptr),
+          "uploading");
   }
 
   void read(void* host, void* from, std::size_t bytes) override {
-    check(api().clEnqueueReadBuffer(queue().commands, memory(from), CL_TRUE, 0, bytes, host, 0, nullptr, nullptr), "downloading");
+    check(api().clEnqueueReadBuffer(queue().commands, memory(from), CL_TRUE, 0, bytes, host, 0, nullptr,
+                                    nullptr),
+          "downloading");
   }
 
   void copy_within(void* to, void* from, std::size_t bytes) override {
-    check(api().clEnqueueCopyBuffer(queue().commands, memory(from), memory(to), 0, 0, bytes, 0, nullptr, nullptr), "copying");
+    check(api().clEnqueueCopyBuffer(queue().commands, memory(from), memory(to), 0, 0, bytes, 0, nullptr,
+                                    nullptr),
+          "copying");
   }
 
   void finish() override { check(api().clFinish(queue().commands), "waiting"); }
@@ -103,8 +119,10 @@ class Device final : public gpu::Device {
     const Lock lock(mutex_);
     if (queue_.commands != nullptr) return queue_;
     cl_platform_id platform = nullptr;
-    api().clGetDeviceInfo(queue_.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), static_cast<void*>(&platform), nullptr);
-    const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM, std::bit_cast<cl_context_properties>(platform), 0};
+    api().clGetDeviceInfo(queue_.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
+                          static_cast<void*>(&platform), nullptr);
+    const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
+                                                          std::bit_cast<cl_context_properties>(platform), 0};
     cl_int status = CL_SUCCESS;
     queue_.context = api().clCreateContext(properties.data(), 1, &queue_.device, nullptr, nullptr, &status);
     check(status, "creating a context");
@@ -130,8 +148,10 @@ std::vector<Handle> list(const auto& query) {
 
 /// Kernels are built from source, and take 64-bit integers and pointers.
 bool is_usable(cl_device_id device) {
-  return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 && property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
-         property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0 && text_property(device, CL_DEVICE_PROFILE) == "FULL_PROFILE" &&
+  return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
+         property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0 &&
+         text_property(device, CL_DEVICE_PROFILE) == "FULL_PROFILE" &&
          text_property(device, CL_DEVICE_VERSION) >= "OpenCL 1.2";
 }
 
@@ -143,8 +163,9 @@ std::vector<runtime::Device*> open_devices() {
   const auto platforms = list<cl_platform_id>(api().clGetPlatformIDs);
   std::vector<cl_device_id> found;
   for (cl_platform_id platform : platforms) {
-    std::ranges::copy_if(list<cl_device_id>(std::bind_front(api().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)),
-                         std::back_inserter(found), is_usable);
+    std::ranges::copy_if(
+        list<cl_device_id>(std::bind_front(api().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)),
+        std::back_inserter(found), is_usable);
   }
   if (found.empty()) {
     fail(ErrorKind::device,

@@ -12,6 +12,7 @@ struct Queue {
 };
 
 /// OpenCL drivers keep their own disk caches.
-std::unique_ptr<gpu::Module> build_module(const gpu::Device& device, const Queue& queue, const gpu::Source& source, bool fast_math);
+std::unique_ptr<gpu::Module> build_module(const gpu::Device& device, const Queue& queue,
+                                          const gpu::Source& source, bool fast_math);
 
 }  // namespace streamfuse::opencl
