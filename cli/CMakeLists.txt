@@ -1,6 +1,9 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(command ${sources})
+add_library(comparison STATIC measure.cpp report.cpp)
+target_include_directories(comparison PUBLIC .)
+target_link_libraries(comparison PUBLIC workloads fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(command main.cpp compare.cpp devices.cpp)
 set_target_properties(command PROPERTIES OUTPUT_NAME streamfuse INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 target_compile_definitions(command PRIVATE STREAMFUSE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(command PRIVATE workloads CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(command PRIVATE comparison CLI11::CLI11)
 install(TARGETS command)

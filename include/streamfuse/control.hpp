@@ -58,7 +58,7 @@ State repeat(State state, Condition& condition, Body& body) {
 
 /// `condition ? a : b`, with both sides evaluated.
 template <detail::Operand Condition, class A, class B>
-auto select(const Condition& condition, const A& a, const B& b) {
+auto select(Condition condition, A a, B b) {
   using Result = detail::Either<A, B>;
   const detail::Scalar flag = Var<bool>(condition).scalar();
   auto chosen = detail::flatten(detail::convert_to<Result>(a));
@@ -89,7 +89,7 @@ auto when(const Condition& condition, Then&& then, Otherwise&& otherwise) {
 
 /// `while (condition(state)) state = body(state);`
 template <class Start, class Condition, class Body>
-auto loop_while(const Start& start, Condition&& condition, Body&& body) {
+auto loop_while(Start start, Condition&& condition, Body&& body) {
   using Next = std::invoke_result_t<Body&, Traced<detail::ElementOf<Start>>&>;
   using State = Traced<detail::Merged<detail::StateNumber, Start, Next>>;
   return detail::repeat(detail::convert_to<State>(start), condition, body);
@@ -97,7 +97,7 @@ auto loop_while(const Start& start, Condition&& condition, Body&& body) {
 
 /// `for (index = begin; index < end; ++index) state = body(index, state);`
 template <detail::IntegerOperand Begin, detail::IntegerOperand End, class Start, class Body>
-auto loop(const Begin& begin, const End& end, const Start& start, Body&& body) {
+auto loop(Begin begin, End end, Start start, Body&& body) {
   using Index = Var<detail::CommonNumber<Begin, End>>;
   using Next = std::invoke_result_t<Body&, Index&, Traced<detail::ElementOf<Start>>&>;
   using State = Traced<detail::Merged<detail::StateNumber, Start, Next>>;

@@ -14,7 +14,7 @@ template <class A, class B = A>
 using Real = std::conditional_t<std::floating_point<CommonNumber<A, B>>, CommonNumber<A, B>, double>;
 
 template <class T, class V>
-Var<T> unary(Op op, const V& value) {
+Var<T> unary(Op op, V value) {
   return Var<T>(apply(op, Var<T>(value).scalar()));
 }
 
@@ -22,13 +22,13 @@ Var<T> unary(Op op, const V& value) {
 
 #define STREAMFUSE_UNARY(name)                                  \
   template <detail::Operand A>                                  \
-  auto name(const A& x) {                                       \
+  auto name(A x) {                                       \
     return detail::unary<detail::Real<A>>(detail::Op::name, x); \
   }
 
 #define STREAMFUSE_BINARY(name, Result)                  \
   template <detail::Operand A, detail::Operand B>        \
-  auto name(const A& a, const B& b) {                    \
+  auto name(A a, B b) {                    \
     using T = detail::Result<A, B>;                      \
     return detail::binary<T, T>(detail::Op::name, a, b); \
   }
@@ -74,7 +74,7 @@ STREAMFUSE_BINARY(max, CommonNumber)
 #undef STREAMFUSE_BINARY
 
 template <detail::Operand A, detail::Operand Low, detail::Operand High>
-auto clamp(const A& x, const Low& low, const High& high) {
+auto clamp(A x, Low low, High high) {
   return streamfuse::min(streamfuse::max(x, low), high);
 }
 
@@ -91,7 +91,7 @@ Var<detail::Promoted<T>> abs(const Var<T>& x) {
 
 /// a * b + c with one rounding.
 template <detail::Operand A, detail::Operand B, detail::Operand C>
-auto fma(const A& a, const B& b, const C& c) {
+auto fma(A a, B b, C c) {
   using Product =
       std::conditional_t<Number<A> && Number<B>, detail::CommonNumber<A, B>, Var<detail::CommonNumber<A, B>>>;
   using V = Var<detail::Real<Product, C>>;
@@ -100,7 +100,7 @@ auto fma(const A& a, const B& b, const C& c) {
 
 /// Halves go away from zero, as with std::round. rint sends them to the even neighbour.
 template <detail::Operand A>
-auto round(const A& x) {
+auto round(A x) {
   using T = detail::Real<A>;
   // Adding 0.5 itself would carry the float just under 0.5 up to 1.
   constexpr T under_half = T{0.5} - (std::numeric_limits<T>::epsilon() / 4);
@@ -143,14 +143,14 @@ Var<int> countr_zero(const Var<T>& x) {
 }
 
 template <std::unsigned_integral T, detail::IntegerOperand Count>
-Var<T> rotl(const Var<T>& x, const Count& count) {
+Var<T> rotl(const Var<T>& x, Count count) {
   constexpr int mask = std::numeric_limits<T>::digits - 1;
   const Var<int> left = cast<int>(count);
   return (x << (left & mask)) | (x >> (-left & mask));
 }
 
 template <std::unsigned_integral T, detail::IntegerOperand Count>
-Var<T> rotr(const Var<T>& x, const Count& count) {
+Var<T> rotr(const Var<T>& x, Count count) {
   return streamfuse::rotl(x, -cast<int>(count));
 }
 

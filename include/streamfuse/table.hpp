@@ -15,7 +15,7 @@ class Table {
 
   /// One index for each dimension.
   template <detail::IntegerOperand... Index>
-  Traced<T> operator()(const Index&... index) const {
+  Traced<T> operator()(Index... index) const {
     const std::array<detail::Scalar, sizeof...(Index)> indices{cast<std::int64_t>(index).scalar()...};
     detail::Leaves<T> fields;
     detail::look_up(array_, indices, fields);

@@ -106,14 +106,14 @@ template <class A, class B>
 using Bitwise = std::conditional_t<std::same_as<CommonNumber<A, B>, bool>, bool, Promoted<A, B>>;
 
 template <class Result, class Operation, class A, class B>
-Var<Result> binary(Op op, const A& a, const B& b) {
+Var<Result> binary(Op op, A a, B b) {
   const Var<Operation> left = Var<Beside<A, B>>(a);
   const Var<Operation> right = Var<Beside<B, A>>(b);
   return Var<Result>(apply(op, left.scalar(), right.scalar()));
 }
 
 template <class A, class B>
-auto shift(Op op, const A& value, const B& count) {
+auto shift(Op op, A value, B count) {
   using Own = Promoted<NumberOf<A>>;
   using Adopted = Promoted<Beside<A, B>>;
   using Result = std::conditional_t<(sizeof(Own) > sizeof(Adopted)), Own, Adopted>;
@@ -129,14 +129,14 @@ auto shift(Op op, const A& value, const B& count) {
 
 #define STREAMFUSE_ASSIGNMENT(symbol)                  \
   template <class T, detail::Operand B>                \
-  Var<T>& operator symbol##=(Var<T>& a, const B & b) { \
+  Var<T>& operator symbol##=(Var<T>& a, B b) { \
     return a = a symbol b;                             \
   }
 
 #define STREAMFUSE_OPERATOR(symbol, op, Accepted, Result) \
   template <detail::Accepted A, detail::Accepted B>       \
     requires detail::Operands<A, B>                       \
-  auto operator symbol(const A& a, const B& b) {          \
+  auto operator symbol(A a, B b) {          \
     using T = detail::Result<A, B>;                       \
     return detail::binary<T, T>(detail::Op::op, a, b);    \
   }                                                       \
@@ -145,7 +145,7 @@ auto shift(Op op, const A& value, const B& count) {
 #define STREAMFUSE_SHIFT(symbol, op)                            \
   template <detail::IntegerOperand A, detail::IntegerOperand B> \
     requires detail::Operands<A, B>                             \
-  auto operator symbol(const A& value, const B& count) {        \
+  auto operator symbol(A value, B count) {        \
     return detail::shift(detail::Op::op, value, count);         \
   }                                                             \
   STREAMFUSE_ASSIGNMENT(symbol)
@@ -153,7 +153,7 @@ auto shift(Op op, const A& value, const B& count) {
 #define STREAMFUSE_COMPARISON(symbol, op, left, right)                                    \
   template <class A, class B>                                                             \
     requires detail::Operands<A, B>                                                       \
-  Var<bool> operator symbol(const A & a, const B & b) {                                   \
+  Var<bool> operator symbol(A a, B b) {                                   \
     return detail::binary<bool, detail::CommonNumber<A, B>>(detail::Op::op, left, right); \
   }
 
@@ -182,13 +182,13 @@ STREAMFUSE_COMPARISON(>=, less_equal, b, a)
 /// `&&` and `||` evaluate both sides. To guard an index, use sf::when.
 template <class A, class B>
   requires detail::Operands<A, B>
-Var<bool> operator&&(const A& a, const B& b) {
+Var<bool> operator&&(A a, B b) {
   return Var<bool>(a) & Var<bool>(b);
 }
 
 template <class A, class B>
   requires detail::Operands<A, B>
-Var<bool> operator||(const A& a, const B& b) {
+Var<bool> operator||(A a, B b) {
   return Var<bool>(a) | Var<bool>(b);
 }
 
@@ -238,13 +238,13 @@ Var<T> operator--(Var<T>& a, int) {
 
 /// Integers wrap. A float saturates on its way to an integer, and NaN becomes 0.
 template <Number T, detail::Operand V>
-Var<T> cast(const V& value) {
+Var<T> cast(V value) {
   return Var<detail::NumberOf<V>>(value);
 }
 
 template <Number T, detail::Operand V>
   requires(sizeof(T) == sizeof(detail::NumberOf<V>) && !std::same_as<T, bool>)
-Var<T> bit_cast(const V& value) {
+Var<T> bit_cast(V value) {
   return Var<T>(detail::reinterpret(Var<detail::NumberOf<V>>(value).scalar(), type_of<T>));
 }
 

@@ -1,0 +1,155 @@
+// The command, run as a user would. These need an OpenCL device.
+#include <nlohmann/json.hpp>
+
+#include "report.hpp"
+#include "support/records.hpp"
+#include "support/support.hpp"
+#include "support/system.hpp"
+
+namespace support {
+namespace {
+
+using nlohmann::json;
+
+class Command : public testing::Test {
+ protected:
+  Finished run(const std::string& arguments) const { return shell("cd " + folder / "" + " && streamfuse " + arguments); }
+
+  json rows(const std::string& arguments) const {
+    const Finished finished = run(arguments + " --json");
+    EXPECT_EQ(finished.status, 0) << finished.errors;
+    return json::parse(finished.output);
+  }
+
+  /// Of the serial loop, the CPU and OpenCL, for each algorithm in turn.
+  std::vector<std::string> results(const std::string& arguments) const {
+    std::vector<std::string> column;
+    for (const json& row : rows("compare --device cpu --device opencl:0 " + arguments)) column.push_back(row.at("result"));
+    return column;
+  }
+
+  void expect_refusal(const std::string& arguments, const std::string& words) const {
+    const Finished finished = run("compare --output out.npy " + arguments);
+    EXPECT_NE(finished.status, 0) << arguments;
+    EXPECT_THAT(finished.errors, HasSubstr(words));
+    EXPECT_FALSE(std::filesystem::exists(folder / "out.npy")) << arguments;
+  }
+
+  template <class T>
+  std::vector<T> output_for(const std::string& algorithm, const std::vector<std::int32_t>& input) const {
+    sf::save(folder / "in.npy", sf::asarray(input).reshape({2, std::ssize(input) / 2}));
+    EXPECT_EQ(run("compare --input in.npy --output out.npy " + algorithm).status, 0);
+    return sf::load(folder / "out.npy").to_vector<T>();
+  }
+
+  TemporaryFolder folder;
+};
+
+TEST_F(Command, ListsDevices) {
+  EXPECT_THAT(run("devices").output, HasSubstr("opencl:0"));
+  const json cpu = rows("devices").front();
+  EXPECT_EQ(cpu.at("name"), "cpu");
+  EXPECT_GT(cpu.at("memory_bytes"), 0);
+}
+
+TEST_F(Command, SaysWhatWasTriedForAMissingBackEnd) {
+  const Finished finished = shell("OCL_ICD_VENDORS=" + folder / "" + " streamfuse devices");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_THAT(finished.output, HasSubstr("not available: libOpenCL.so.1 lists 0 platforms"));
+}
+
+TEST_F(Command, TourChecksEveryAlgorithmOnEveryDevice) {
+  const json all = rows("compare --size 20001");
+  EXPECT_EQ(all.size(), workloads::all().size() * (1 + sf::devices().size()));
+  for (const json& row : all) {
+    EXPECT_EQ(row.at("checked"), true) << row;
+    EXPECT_GT(row.at("size"), 0);
+    EXPECT_GT(row.at("first_ms"), 0);
+    EXPECT_DOUBLE_EQ(row.at("total_ms"), row.value("upload_ms", -1.0) + row.value("run_ms", -1.0) + row.value("download_ms", -1.0));
+  }
+}
+
+TEST_F(Command, TableLabelsAnOpenclCpuAndEndsWithAVerdict) {
+  const Finished finished = run("compare sum --size 1000");
+  EXPECT_THAT(finished.output, HasSubstr(" (CPU) "));
+  EXPECT_THAT(finished.output, testing::ContainsRegex("\nVerdict: [^\n]*\n$"));
+  EXPECT_EQ(finished.errors, "");
+}
+
+TEST_F(Command, WritesResults) {
+  EXPECT_THAT(output_for<std::int64_t>("sum", {2, 0, 1, 3}), ElementsAre(6));
+  EXPECT_THAT(output_for<std::int64_t>("cumsum", {2, 0, 1, 3}), ElementsAre(2, 2, 3, 6));
+  EXPECT_THAT(output_for<std::int64_t>("repeat", {2, 0, 1, 3}), ElementsAre(0, 0, 2, 3, 3, 3));
+  EXPECT_THAT(output_for<double>("zscore", {2, 4, 4, 4, 5, 5, 7, 9}), ElementsAre(-1.5, -0.5, -0.5, -0.5, 0, 0, 1, 2));
+  EXPECT_THAT(output_for<std::int32_t>("outliers", {0, 90, 0, 0, 0, 0, 0, 0, -90, 0}), ElementsAre(90, -90));
+}
+
+TEST_F(Command, DiamondPrices) {
+  const std::string path = public_data("arrays/diamond_prices.npy");
+  SKIP_WITHOUT_FILE(path);
+  EXPECT_EQ(results("sum --input " + path), std::vector<std::string>(3, "212135217"));
+  EXPECT_EQ(results("outliers --input " + path), std::vector<std::string>(3, "3527 elements"));
+}
+
+TEST_F(Command, VixCloses) {
+  const std::string path = public_data("arrays/vix_close.npy");
+  SKIP_WITHOUT_FILE(path);
+  for (const std::string& sum : results("sum --input " + path)) EXPECT_NEAR(std::stod(sum), 179550.59, 1e-6);
+  EXPECT_EQ(results("outliers --input " + path), std::vector<std::string>(3, "354 elements"));
+}
+
+TEST_F(Command, BadInputGetsAnErrorAndNoOutput) {
+  sf::save(folder / "counts.npy", sf::asarray(std::vector{1, -2}));
+  sf::save(folder / "records.npy", sf::asarray(std::vector<Trade>(1)));
+  write_file(folder / "cut.npy", read_file(folder / "counts.npy").substr(0, 130));
+  write_file(folder / "text.npy", "1, 2, 3\n");
+  expect_refusal("sum --input absent.npy", "cannot read 'absent.npy'");
+  expect_refusal("sum --input cut.npy", "truncated");
+  expect_refusal("sum --input text.npy", "not a .npy file");
+  expect_refusal("sum --input records.npy", "holds records");
+  expect_refusal("repeat --input counts.npy", "element 1 is -2");
+  expect_refusal("sum --device tpu", "there is no device 'tpu'");
+  expect_refusal("median", "there is no algorithm 'median'");
+  expect_refusal("sum cumsum", "exactly one algorithm");
+  expect_refusal("sum --size 1000000000000", "out of memory");
+  expect_refusal("sum --size -1", "--size");
+}
+
+TEST_F(Command, AFullDiskLeavesTheOldFile) {
+  write_file(folder / "out.npy", "old");
+  const Finished finished = shell("trap '' XFSZ; ulimit -f 20; streamfuse compare cumsum --device cpu --size 100000 --output " + folder / "out.npy");
+  EXPECT_THAT(finished.errors, HasSubstr("cannot write"));
+  EXPECT_EQ(read_file(folder / "out.npy"), "old");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST_F(Command, ADeviceThatFailsGivesANonZeroExit) {
+  const Finished finished = shell("STREAMFUSE_MEMORY_LIMIT=1000 streamfuse compare sum --device opencl:0 --json");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(json::parse(finished.output).back().at("checked"), false);
+}
+
+TEST_F(Command, MalformedSetting) {
+  EXPECT_THAT(shell("STREAMFUSE_THREADS=many streamfuse devices").errors, HasSubstr("STREAMFUSE_THREADS is 'many'"));
+}
+
+TEST(Check, FindsWrongResults) {
+  EXPECT_EQ(cli::find_difference(std::vector{1.0, 2.0}, std::vector{1.0, 2.5}, 0.5), "");
+  EXPECT_THAT(cli::find_difference(std::vector{1.0, 2.0}, std::vector{1.0, 2.5}, 0.4), HasSubstr("element 1 is 2"));
+  EXPECT_THAT(cli::find_difference(std::vector{NAN}, std::vector{1.0F}, 9), HasSubstr("element 0"));
+  EXPECT_THAT(cli::find_difference(std::vector{1}, std::vector{1, 2}, 0), HasSubstr("it gave 1 elements"));
+}
+
+TEST(Check, VerdictCountsTheCopies) {
+  const auto verdict = [](double upload_ms, double run_ms) {
+    return cli::verdict(std::vector<cli::Row>{
+        {.algorithm = "sum", .device = "cpu", .run_ms = 4, .checked = true},
+        {.algorithm = "sum", .device = "cuda:0", .is_cpu = false, .upload_ms = upload_ms, .run_ms = run_ms, .checked = true}});
+  };
+  EXPECT_EQ(verdict(1, 1), "Verdict: a GPU pays, copies counted, for sum (cuda:0, 2.0x).");
+  EXPECT_EQ(verdict(9, 1), "Verdict: a GPU pays only if the data stays on it for sum (cuda:0, 4.0x).");
+  EXPECT_EQ(verdict(1, 5), "Verdict: a GPU does not pay for sum.");
+}
+
+}  // namespace
+}  // namespace support
