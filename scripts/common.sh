@@ -23,7 +23,7 @@ library_packages=(g++ cmake ninja-build llvm-19-dev libsleef-dev libtbb-dev libf
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev oclgrind clang-19 locales)
 # shellcheck disable=SC2034
-benchmark_packages=(ocl-icd-opencl-dev libomp-19-dev)
+benchmark_packages=(ocl-icd-opencl-dev libomp-19-dev libthrust-dev)
 
 # configure FOLDER [CMAKE OPTION...]
 configure() {

@@ -80,9 +80,10 @@ add_run(opencl-small device LABEL opencl FILES features streams
   WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=1 STREAMFUSE_OPENCL_HIDE=fp64,exact-division STREAMFUSE_TEST_SIZE=70001)
 add_run(opencl-flushing device LABEL opencl FILES features WITH ${opencl} STREAMFUSE_OPENCL_HIDE=subnormals)
 
-# Optimised code uses LLVM features that Oclgrind lacks. Exact buffers let it see every overrun.
+# Optimised or inlined code uses LLVM features that Oclgrind lacks. Exact buffers let it see every overrun.
 add_run(oclgrind device LABEL oclgrind FILES skeletons elements features
-  WITH ${opencl} OCL_ICD_VENDORS=${OCLGRIND} OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 OCLGRIND_BUILD_OPTIONS=-O0
+  WITH ${opencl} OCL_ICD_VENDORS=${OCLGRIND} OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 
+       "OCLGRIND_BUILD_OPTIONS=-O0 -Dalways_inline=noinline"
        STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_OPENCL_GROUP_SIZE=32 STREAMFUSE_TEST_SIZE=3001)
 
 set(sim STREAMFUSE_DEVICE=cuda:0 LD_LIBRARY_PATH=${sim_folder} STREAMFUSE_NVRTC=${sim_folder}/libcuda.so.1

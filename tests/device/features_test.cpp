@@ -15,8 +15,8 @@ void expect_result_or_refusal(const char* feature, const auto& compute, float wa
 const std::vector threes(1000, 3.0F);
 
 TEST(Features, Float64) {
-  const auto sum = [] { return sf::stream(threes).map([](auto x) { return sf::cast<double>(x); }).sum(); };
-  expect_result_or_refusal("fp64", sum, 3000);
+  const auto sum = [] { return sf::iota(1000).map([](auto x) { return x * 0.5; }).sum(); };
+  expect_result_or_refusal("fp64", sum, 249750);
 }
 
 TEST(Features, Subnormals) {

@@ -44,6 +44,7 @@ void expect_bounds() {
     const T reach = std::array<T, 5>{1, 4, 12, 110, 750}[index / 2 % 5];
     inputs[index] = {reach * uniform(generator), 8 * uniform(generator)};
   }
+  inputs[0].first = std::nextafter(std::log(std::numeric_limits<T>::max()), T{0});
   const auto results =
       sf::stream(inputs).map([](auto a, auto b) { return std::array{STREAMFUSE_MATH(STREAMFUSE_TRACE)}; }).to_vector();
 

@@ -9,6 +9,7 @@
 
 #include "backends/cpu/emit_kernel.hpp"
 #include "backends/cpu/jit.hpp"
+#include "backends/cpu/relay.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "base/float_mode.hpp"
 #include "ir/lower.hpp"
@@ -67,49 +68,6 @@ void call_storing(Entry entry, Frame frame, const Launch& launch, bool expands) 
   }
   call(entry, frame, launch, expands);
 }
-
-/// Hands the running total from each block of a scan to the next.
-class Relay {
- public:
-  struct Total {
-    std::int64_t count = 0;
-    List<Bits> fold;
-  };
-
-  explicit Relay(const Launch& launch)
-      : interpreter_(launch.kernel, launch.tables), total_{0, launch.kernel.fold.identity} {}
-
-  /// Adds a block's total, and returns that of all before it; nothing if one of those failed.
-  std::optional<Total> pass(std::int64_t block, const Total& own) {
-    for (int spins = 0; turn_.load(std::memory_order_acquire) != block; ++spins) {
-      if (first_failure_.load(std::memory_order_relaxed) < block) return std::nullopt;
-      if (spins > 2000) std::this_thread::yield();
-    }
-    Total before = total_;
-    total_.count += own.count;
-    if (block == 0) {
-      total_.fold = own.fold;
-    } else if (!own.fold.empty()) {
-      interpreter_.combine(total_.fold, own.fold);
-    }
-    turn_.store(block + 1, std::memory_order_release);
-    return before;
-  }
-
-  void abandon(std::int64_t block) {
-    std::int64_t earliest = first_failure_;
-    while (block < earliest && !first_failure_.compare_exchange_weak(earliest, block)) {
-    }
-  }
-
-  const Total& total() const { return total_; }
-
- private:
-  ir::Interpreter interpreter_;
-  alignas(cache_line) std::atomic<std::int64_t> turn_ = 0;
-  std::atomic<std::int64_t> first_failure_ = size_limit;
-  Total total_;
-};
 
 LoadedCode build(const ir::Kernel& kernel) {
   const Isa& isa = host_isa();
@@ -192,20 +150,18 @@ class Program final : public runtime::Program {
 
   void scan_block(const Launch& launch, Relay& relay, std::int64_t index, Frame frame) const {
     const List<void*> columns = scratch();
-    Relay::Total own{0, List<Bits>(launch.kernel.fold.size())};
+    Relay::Total total{0, List<Bits>(launch.kernel.fold.size())};
     frame.outputs = columns.data();
-    frame.fold = own.fold.data();
+    frame.fold = total.fold.data();
     call(body(), frame, launch, expands_);
-    own.count = frame.kept;
-
-    auto before = relay.pass(index, own);
-    if (!before || own.count == 0) return;
+    total.count = frame.kept;
+    if (!relay.pass(index, total) || frame.kept == 0) return;
     frame.first = 0;
-    frame.count = own.count;
-    frame.output_start = before->count;
+    frame.count = frame.kept;
+    frame.output_start = total.count;
     frame.inputs = columns.data();
     frame.outputs = launch.outputs.data();
-    frame.fold = before->fold.data();
+    frame.fold = total.fold.data();
     call_storing(finish(), frame, launch, false);
   }
 

@@ -34,6 +34,20 @@ std::optional<double> domain_limit(Op op, Type type) {
   }
 }
 
+/// The lanes that the host must compute again, if there can be any.
+std::optional<Value> doubtful_lanes(Code& code, Op op, const Values& arguments, const Value& result) {
+  const auto exceeds = [&](const Value& value, double limit) {
+    return code.binary("fcmp ogt", code.intrinsic("fabs", {value}), literal(value.type, limit, value.lanes));
+  };
+  // SLEEF 3.5 overflows a little before the largest double.
+  if (result.type == Type::float64 && (op == Op::exp || op == Op::expm1 || op == Op::pow)) {
+    return exceeds(result, std::numeric_limits<double>::max());
+  }
+  const auto limit = domain_limit(op, result.type);
+  if (!limit) return std::nullopt;
+  return exceeds(op == Op::fmod ? code.binary("fdiv", arguments[0], arguments[1]) : arguments[0], *limit);
+}
+
 Value call_sleef(Code& code, Op op, const Values& arguments, int native_lanes) {
   const Type type = arguments.front().type;
   const std::string vector = type_name(type, native_lanes);
@@ -74,16 +88,12 @@ Value call_math(Code& code, Op op, Values arguments) {
     return code.extract(call_math(code, op, arguments), literal(Type::int32, 0));
   }
   Value result = call_sleef(code, op, arguments, native_lanes);
-  const auto limit = domain_limit(op, type);
-  if (!limit) return result;
-
-  const Value measure = op == Op::fmod ? code.binary("fdiv", arguments[0], arguments[1]) : arguments[0];
-  const Value outside =
-      code.binary("fcmp ogt", code.intrinsic("fabs", {measure}), literal(type, *limit, measure.lanes));
+  const auto doubtful = doubtful_lanes(code, op, arguments, result);
+  if (!doubtful) return result;
   const Variable mended = code.variable(result);
   code.when(
-      code.any(outside),
-      [&] { code.set(mended, code.select(outside, call_host(code, op, arguments), result)); }, true);
+      code.any(*doubtful),
+      [&] { code.set(mended, code.select(*doubtful, call_host(code, op, arguments), result)); }, true);
   return code.get(mended);
 }
 

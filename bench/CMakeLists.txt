@@ -1,0 +1,41 @@
+# The toolkit's Thrust is newer than Debian's.
+find_path(THRUST_HEADERS thrust/version.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include/cccl include REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(OpenCL REQUIRED)
+
+add_custom_target(benchmarks)
+
+function(add_contender name source)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE ${ARGN})
+  add_dependencies(benchmarks bench_${name})
+endfunction()
+
+add_contender(streamfuse streamfuse.cpp streamfuse)
+add_contender(memcpy memcpy.cpp TBB::tbb)
+add_contender(boost_compute boost_compute.cpp OpenCL::OpenCL)
+add_contender(thrust_omp thrust.cpp OpenMP::OpenMP_CXX)
+add_contender(thrust_tbb thrust.cpp TBB::tbb)
+foreach(system IN ITEMS OMP TBB)
+  string(TOLOWER ${system} name)
+  target_include_directories(bench_thrust_${name} SYSTEM PRIVATE ${THRUST_HEADERS})
+  target_compile_definitions(bench_thrust_${name} PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_${system}
+    BENCH_CONTENDER="thrust-${name}")
+  target_compile_options(bench_thrust_${name} PRIVATE -O3 -march=native -ffast-math -ffp-contract=fast)
+endforeach()
+
+# run.py times the compiling of these.
+add_library(user_files OBJECT compile/streamfuse_user.cpp compile/thrust_user.cpp)
+target_include_directories(user_files SYSTEM PRIVATE ${THRUST_HEADERS})
+target_compile_definitions(user_files PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_OMP)
+target_link_libraries(user_files PRIVATE streamfuse OpenMP::OpenMP_CXX)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(CMAKE_CUDA_ARCHITECTURES 80 90)
+  set(CMAKE_CUDA_STANDARD 20)
+  enable_language(CUDA)
+  add_contender(cub cub.cu)
+  add_contender(thrust_cuda thrust_cuda.cu)
+endif()

@@ -1,0 +1,65 @@
+"""The inputs, the timing and the report of a Python contender. harness.hpp is its twin."""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def scrambled(size: int, seed: int) -> NDArray[np.uint32]:
+    bits = np.arange(size, dtype=np.uint32) + np.uint32(seed << 29)
+    bits = (bits ^ (bits >> np.uint32(16))) * np.uint32(0x9E3779B1)
+    bits = (bits ^ (bits >> np.uint32(15))) * np.uint32(0x85EBCA77)
+    return bits ^ (bits >> np.uint32(16))
+
+
+class Harness:
+    """Takes `DEVICE SIZE [CASE...]` from the end of the command line."""
+
+    def __init__(self, contender: str, arguments: list[str]) -> None:
+        self.contender = contender
+        self.device, size, *self.wanted = arguments
+        self.size = int(size)
+        self.wait: Callable[[Any], object] = lambda _result: None
+        self.to_numpy: Callable[[Any], Any] = np.asarray
+
+    def inputs(self) -> dict[str, NDArray[Any]]:
+        x, y, z = ((scrambled(self.size, seed) >> 8).astype(np.float32) * 2**-24 for seed in (1, 2, 3))
+        numbers = (scrambled(self.size, 0) % 9).astype(np.int64)
+        quarter = self.size // 4
+        counts = numbers[:quarter].astype(np.int32)
+        return {"x": x, "y": y, "z": z, "numbers": numbers, "items": x[:quarter], "counts": counts}
+
+    def time(self, case: str, function: Callable[..., Any], *arguments: Any) -> None:
+        if self.wanted and case not in self.wanted:
+            return
+
+        def milliseconds(calls: int) -> float:
+            start = time.perf_counter()
+            for _ in range(calls):
+                result = function(*arguments)
+            self.wait(result)
+            return 1000 * (time.perf_counter() - start)
+
+        try:
+            first = milliseconds(1)
+        except Exception as error:  # One case that a peer cannot do should not cost us its others.
+            print(f"{self.contender} failed at {case}: {error!r}", file=sys.stderr)
+            return
+        batch = max(1, int(1 / milliseconds(1)))
+        samples: list[float] = []
+        while len(samples) < 5 or sum(samples) < 150:
+            samples.append(milliseconds(batch))
+        row = {
+            "contender": self.contender,
+            "case": case,
+            "first_ms": first,
+            "ms": statistics.median(samples) / batch,
+            "checksum": float(np.sum(self.to_numpy(function(*arguments)), dtype=np.float64)),
+        }
+        print(json.dumps(row), flush=True)
