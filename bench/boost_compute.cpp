@@ -37,7 +37,10 @@ void run(bench::Harness& harness) {
     float sum = 0;
     harness.time(name, [&] { compute::reduce(first, first + count, &sum); }, [&] { return sum; });
   };
-  const auto with_x = [&](const auto& other) { return compute::make_zip_iterator(boost::make_tuple(x.begin(), other.begin())); };
+  const auto with_x = [&](const auto& other) {
+    return compute::make_zip_iterator(boost::make_tuple(x.begin(), other.begin()));
+  };
+  BOOST_COMPUTE_FUNCTION(float, scale_and_add, (float a, float b), { return 2.5F * a + b; });
   BOOST_COMPUTE_FUNCTION(float, of_pair, (Pair pair), { return 2.5F * pair.v0 + pair.v1; });
   BOOST_COMPUTE_FUNCTION(float, root_if_over_half, (float value), { return value > 0.5F ? sqrt(value) : 0; });
   BOOST_COMPUTE_FUNCTION(float, sum_over_ranks, (Item item), {
@@ -45,10 +48,10 @@ void run(bench::Harness& harness) {
     for (int rank = 0; rank < item.v1; ++rank) sum += item.v0 * rank;
     return sum;
   });
-  const auto scale_and_add = (2.5F * compute::_1) + compute::_2;
 
   time_sum("sum", x.begin(), size);
-  time_array("map", [&] { return compute::transform(x.begin(), x.end(), y.begin(), out.begin(), scale_and_add); });
+  time_array("map",
+             [&] { return compute::transform(x.begin(), x.end(), y.begin(), out.begin(), scale_and_add); });
   time_sum("map_sum", compute::make_transform_iterator(with_x(y), of_pair), size);
   time_array("filter", [&] { return compute::copy_if(x.begin(), x.end(), out.begin(), compute::_1 > 0.5F); });
   time_array("map_filter", [&] {
@@ -57,7 +60,9 @@ void run(bench::Harness& harness) {
   });
   time_sum("filter_map_sum", compute::make_transform_iterator(x.begin(), root_if_over_half), size);
   time_sum("expand_sum", compute::make_transform_iterator(with_x(counts), sum_over_ranks), size / 4);
-  harness.time("scan", [&] { compute::inclusive_scan(numbers.begin(), numbers.end(), totals.begin()); }, [&] { return total(totals, size); });
+  harness.time(
+      "scan", [&] { compute::inclusive_scan(numbers.begin(), numbers.end(), totals.begin()); },
+      [&] { return total(totals, size); });
 }
 
 }  // namespace

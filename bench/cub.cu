@@ -37,7 +37,8 @@ void run(Harness& harness) {
   const auto total_out = [&] { return ThrustData::total(data.out, size); };
 
   // `call(scratch, bytes)` only sets `bytes` when it is given no scratch.
-  const auto time_with_scratch = [&](const char* name, const auto& call, const auto& then, const auto& checksum) {
+  const auto time_with_scratch = [&](const char* name, const auto& call, const auto& then,
+                                     const auto& checksum) {
     std::size_t bytes = 0;
     check(call(nullptr, bytes));
     thrust::device_vector<char> scratch(bytes);
@@ -50,17 +51,28 @@ void run(Harness& harness) {
   const auto time_sum = [&](const char* name, auto first, int count) {
     float sum = 0;
     time_with_scratch(
-        name, [&](void* scratch, std::size_t& bytes) { return cub::DeviceReduce::Sum(scratch, bytes, first, out, count); },
+        name,
+        [&](void* scratch, std::size_t& bytes) {
+          return cub::DeviceReduce::Sum(scratch, bytes, first, out, count);
+        },
         [&] { sum = read_back(out); }, [&] { return sum; });
   };
   const auto time_filter = [&](const char* name, auto first, Over keep) {
     int count = 0;
     time_with_scratch(
-        name, [&](void* scratch, std::size_t& bytes) { return cub::DeviceSelect::If(scratch, bytes, first, out, raw(kept), size, keep); },
+        name,
+        [&](void* scratch, std::size_t& bytes) {
+          return cub::DeviceSelect::If(scratch, bytes, first, out, raw(kept), size, keep);
+        },
         [&] { count = read_back(raw(kept)); }, [&] { return ThrustData::total(data.out, count); });
   };
   const auto time_map = [&](const char* name, auto function, auto... inputs) {
-    harness.time(name, [&] { check(cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out, size, function)); }, total_out);
+    harness.time(
+        name,
+        [&] {
+          check(cub::DeviceTransform::Transform(cuda::std::make_tuple(inputs...), out, size, function));
+        },
+        total_out);
   };
   const auto mapped = thrust::make_transform_iterator(ThrustData::zip(data.x, data.y), ScaleAndAdd());
 
@@ -70,16 +82,21 @@ void run(Harness& harness) {
   time_filter("filter", x, Over{0.5F});
   time_filter("map_filter", mapped, Over{1.75F});
   time_sum("filter_map_sum", thrust::make_transform_iterator(x, RootIfOverHalf()), size);
-  time_sum("expand_sum", thrust::make_transform_iterator(ThrustData::zip(data.x, data.counts), SumOverRanks()), size / 4);
+  time_sum("expand_sum",
+           thrust::make_transform_iterator(ThrustData::zip(data.x, data.counts), SumOverRanks()), size / 4);
   time_with_scratch(
-      "scan", [&](void* scratch, std::size_t& bytes) { return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(data.numbers), raw(data.totals), size); },
+      "scan",
+      [&](void* scratch, std::size_t& bytes) {
+        return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(data.numbers), raw(data.totals), size);
+      },
       [] {}, [&] { return ThrustData::total(data.totals, size); });
   time_map("black_scholes", CallPrice(), x, raw(data.y), raw(data.z));
 
   const std::vector<float> pageable = harness.reals(1);
   const std::size_t bytes = pageable.size() * sizeof(float);
   harness.time("copy", [&] { check(cudaMemcpyAsync(out, x, bytes, cudaMemcpyDeviceToDevice)); }, total_out);
-  harness.time("upload", [&] { check(cudaMemcpy(out, pageable.data(), bytes, cudaMemcpyHostToDevice)); }, total_out);
+  harness.time(
+      "upload", [&] { check(cudaMemcpy(out, pageable.data(), bytes, cudaMemcpyHostToDevice)); }, total_out);
 }
 
 }  // namespace

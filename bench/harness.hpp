@@ -24,14 +24,18 @@ inline std::uint32_t scramble(std::uint32_t bits) {
 class Harness {
  public:
   Harness(std::string contender, int argc, char** argv)
-      : contender_(std::move(contender)), device_(argv[1]), size_(std::stoll(argv[2])), wanted_(argv + 3, argv + argc) {}
+      : contender_(std::move(contender)),
+        device_(argv[1]),
+        size_(std::stoll(argv[2])),
+        wanted_(argv + 3, argv + argc) {}
 
   const std::string& device() const { return device_; }
   std::int64_t size() const { return size_; }
 
   /// From 0 to 1.
   std::vector<float> reals(std::uint32_t seed) const {
-    return generate<float>(size_, seed, [](std::uint32_t bits) { return static_cast<float>(bits >> 8) * 0x1p-24F; });
+    return generate<float>(size_, seed,
+                           [](std::uint32_t bits) { return static_cast<float>(bits >> 8) * 0x1p-24F; });
   }
 
   /// From 0 to 8.
@@ -56,10 +60,13 @@ class Harness {
     const double first = milliseconds(1);
     const int batch = std::max(1, static_cast<int>(1 / milliseconds(1)));
     std::vector<double> samples;
-    for (double spent = 0; samples.size() < 5 || spent < 150; spent += samples.back()) samples.push_back(milliseconds(batch));
+    for (double spent = 0; samples.size() < 5 || spent < 150; spent += samples.back())
+      samples.push_back(milliseconds(batch));
     std::sort(samples.begin(), samples.end());
-    std::printf("{\"contender\": \"%s\", \"case\": \"%s\", \"first_ms\": %g, \"ms\": %g, \"checksum\": %.9g}\n", contender_.c_str(),
-                name.c_str(), first, samples[samples.size() / 2] / batch, static_cast<double>(checksum()));
+    std::printf(
+        "{\"contender\": \"%s\", \"case\": \"%s\", \"first_ms\": %g, \"ms\": %g, \"checksum\": %.9g}\n",
+        contender_.c_str(), name.c_str(), first, samples[samples.size() / 2] / batch,
+        static_cast<double>(checksum()));
     std::fflush(stdout);
   }
 
@@ -67,7 +74,8 @@ class Harness {
   template <class T, class Convert>
   static std::vector<T> generate(std::int64_t size, std::uint32_t seed, const Convert& convert) {
     std::vector<T> values(size);
-    for (std::int64_t index = 0; index < size; ++index) values[index] = convert(scramble(index + (seed << 29)));
+    for (std::int64_t index = 0; index < size; ++index)
+      values[index] = convert(scramble(index + (seed << 29)));
     return values;
   }
 

@@ -9,7 +9,8 @@
 namespace {
 
 float* allocate(std::size_t count) {
-  void* memory = mmap(nullptr, count * sizeof(float), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* memory =
+      mmap(nullptr, count * sizeof(float), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   madvise(memory, count * sizeof(float), MADV_HUGEPAGE);
   return static_cast<float*>(memory);
 }
@@ -26,6 +27,10 @@ int main(int argc, char** argv) {
     std::memcpy(to + part.begin(), from + part.begin(), part.size() * sizeof(float));
   };
   harness.time(
-      "copy", [&] { tbb::parallel_for(tbb::blocked_range<std::size_t>(0, size, 1 << 16), copy_part, tbb::static_partitioner()); },
+      "copy",
+      [&] {
+        tbb::parallel_for(tbb::blocked_range<std::size_t>(0, size, 1 << 16), copy_part,
+                          tbb::static_partitioner());
+      },
       [&] { return std::accumulate(to, to + size, 0.0); });
 }

@@ -46,7 +46,9 @@ def commands(device: str, programs: Path) -> Iterator[tuple[list[str], bool]]:
         else:
             print(f"{program.name} was not built", file=sys.stderr)
     for name in libraries:
-        script = [str(HERE / "numba_loops.py")] if name == "numba" else [str(HERE / "array_libraries.py"), name]
+        script = (
+            [str(HERE / "numba_loops.py")] if name == "numba" else [str(HERE / "array_libraries.py"), name]
+        )
         if importlib.util.find_spec(name):
             yield [sys.executable, *script], device == "cpu"
         else:
@@ -57,7 +59,10 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
     with tempfile.TemporaryDirectory() as cache:
         settings = {"STREAMFUSE_CACHE_DIR": cache} | ({"GLIBC_TUNABLES": KEEP_MEMORY} if keeps else {})
         finished = subprocess.run(
-            [*command, device, str(size), *cases], env=os.environ | settings, stdout=subprocess.PIPE, check=False
+            [*command, device, str(size), *cases],
+            env=os.environ | settings,
+            stdout=subprocess.PIPE,
+            check=False,
         )
     if finished.returncode != 0 and command[0].endswith(OURS):
         sys.exit(f"{OURS} failed on {device} at {size} elements")
@@ -70,7 +75,9 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
 def versus(ours: Row, peers: list[Row], first_call: bool = False) -> str:
     if not peers:
         return ""
-    ratio, name = min((p.first_ms / ours.first_ms if first_call else p.ms / ours.ms, p.contender) for p in peers)
+    ratio, name = min(
+        (p.first_ms / ours.first_ms if first_call else p.ms / ours.ms, p.contender) for p in peers
+    )
     return f"{ratio:.2f}x {name.removesuffix(KEPT)}"
 
 
@@ -79,7 +86,17 @@ def print_table(rows: list[Row]) -> None:
     size = rows[0].size
     copy = next((row for row in rows if row.case == "copy"), None)
     names = list(dict.fromkeys(r.contender for r in rows if KEPT not in r.contender and r.case != "copy"))
-    table = [["case", *names, "over the best", "with kept memory", "of copy's GB/s", "first call", "over the JITs'"]]
+    table = [
+        [
+            "case",
+            *names,
+            "over the best",
+            "with kept memory",
+            "of copy's GB/s",
+            "first call",
+            "over the JITs'",
+        ]
+    ]
     for ours in (row for row in rows if row.contender == OURS):
         same = {row.contender: row for row in rows if row.case == ours.case}
         peers = [row for name, row in same.items() if name != OURS]
@@ -98,7 +115,9 @@ def print_table(rows: list[Row]) -> None:
     bandwidth = f"; a copy moves {BYTES['copy'] * size / copy.ms / 1e6:.0f} GB/s" if copy else ""
     print(f"\n{rows[0].device}, {size} elements, times in ms{bandwidth}")
     columns = [column for column in zip(*table, strict=True) if any(column[1:])]
-    for line in zip(*([cell.ljust(max(map(len, column))) for cell in column] for column in columns), strict=True):
+    for line in zip(
+        *([cell.ljust(max(map(len, column))) for cell in column] for column in columns), strict=True
+    ):
         print("  ".join(line).rstrip(), flush=True)
 
 
@@ -125,7 +144,9 @@ def print_compile_times(build: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help="by default, all")
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/")
+    parser.add_argument(
+        "--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
+    )
     parser.add_argument("--device", action="append", help="by default, cpu and opencl:0")
     parser.add_argument("--size", type=int, action="append", help="by default, 1000 and 2^24")
     parser.add_argument("--native", action="store_true", help="leave out the Python peers")

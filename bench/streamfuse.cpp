@@ -50,16 +50,28 @@ void run(bench::Harness& harness) {
   time_number("map_sum", [&] { return sf::stream<float, float>(x, y).map(scale_and_add).sum(); });
   time_array("filter", [&] { return sf::stream<float>(x).filter(over_half).to_array(); });
   time_array("map_filter", [&] {
-    return sf::stream<float, float>(x, y).map(scale_and_add).filter([](auto a) { return a > 1.75F; }).to_array();
+    return sf::stream<float, float>(x, y)
+        .map(scale_and_add)
+        .filter([](auto a) { return a > 1.75F; })
+        .to_array();
   });
-  time_number("filter_map_sum", [&] { return sf::stream<float>(x).filter(over_half).map([](auto a) { return sf::sqrt(a); }).sum(); });
+  time_number("filter_map_sum", [&] {
+    return sf::stream<float>(x).filter(over_half).map([](auto a) { return sf::sqrt(a); }).sum();
+  });
   time_number("expand_sum", [&] {
     return sf::stream<float, std::int32_t>(items, counts)
-        .expand([](auto, auto count) { return count; }, [](auto item, auto, auto rank) { return item * sf::cast<std::int32_t>(rank); })
+        .expand([](auto, auto count) { return count; },
+                [](auto item, auto, auto rank) { return item * sf::cast<std::int32_t>(rank); })
         .sum();
   });
-  time_array("scan", [&] { return sf::stream<std::int64_t>(numbers).scan(0, [](auto a, auto b) { return a + b; }).to_array(); }, std::int64_t{});
-  time_array("black_scholes", [&] { return sf::stream<float, float, float>(x, y, z).map(call_price).to_array(); });
+  time_array(
+      "scan",
+      [&] {
+        return sf::stream<std::int64_t>(numbers).scan(0, [](auto a, auto b) { return a + b; }).to_array();
+      },
+      std::int64_t{});
+  time_array("black_scholes",
+             [&] { return sf::stream<float, float, float>(x, y, z).map(call_price).to_array(); });
   if (!device.info().is_cpu) time_array("upload", [&] { return sf::asarray(on_host); });
 }
 

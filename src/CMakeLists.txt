@@ -14,6 +14,7 @@ streamfuse_embed(${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.hpp
   total backends/gpu/kernels/total.cl
   reduce backends/gpu/kernels/reduce.cl
   scan backends/gpu/kernels/scan.cl
+  serial_scan backends/gpu/kernels/serial_scan.cl
   two_pass_scan backends/gpu/kernels/two_pass_scan.cl
   look_back_scan backends/gpu/kernels/look_back_scan.cu)
 

@@ -2,5 +2,8 @@
 #include <streamfuse/streamfuse.hpp>
 
 float large_total(const std::vector<float>& values) {
-  return streamfuse::stream(values).map([](auto x) { return x * x; }).filter([](auto x) { return x > 2; }).sum();
+  return streamfuse::stream(values)
+      .map([](auto x) { return x * x; })
+      .filter([](auto x) { return x > 2; })
+      .sum();
 }

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <ranges>
 #include <streamfuse/detail/destination.hpp>
+#include <streamfuse/detail/shared.hpp>
 #include <streamfuse/device.hpp>
 #include <streamfuse/record.hpp>
 #include <streamfuse/scope.hpp>
@@ -26,7 +25,14 @@ class Array {
 
   /// Copies host memory to `device`.
   Array(const void* elements, const DType& dtype, const Shape& shape, Device device = default_device());
-  Array(std::shared_ptr<runtime::Data> data, DType dtype, Shape shape, Device device);
+  Array(detail::Shared<runtime::Data> data, DType dtype, Shape shape, Device device);
+
+  // Out of line, so that users' files do not compile them again and again.
+  Array(const Array& other);
+  Array(Array&& other) noexcept;
+  Array& operator=(const Array& other);
+  Array& operator=(Array&& other) noexcept;
+  ~Array();
 
   const DType& dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
@@ -47,12 +53,12 @@ class Array {
     return detail::fill_vector<T>([&](detail::Destination to) { copy_to(dtype_of<T>(), to); });
   }
 
-  const std::shared_ptr<runtime::Data>& data() const { return data_; }
+  const detail::Shared<runtime::Data>& data() const { return data_; }
 
  private:
   void copy_to(const DType& dtype, detail::Destination destination) const;
 
-  std::shared_ptr<runtime::Data> data_;
+  detail::Shared<runtime::Data> data_;
   DType dtype_;
   Shape shape_;
   std::int64_t size_;
@@ -61,8 +67,12 @@ class Array {
 
 namespace detail {
 
+/// Contiguous and sized. Asking std::span spares users the time that <ranges> takes to compile.
 template <class R>
-concept Range = std::ranges::contiguous_range<R> && std::ranges::sized_range<R>;
+concept Range = requires(R& range) { std::span(range); };
+
+template <Range R>
+using ValueOf = typename decltype(std::span(std::declval<R&>()))::value_type;
 
 /// The array seen as elements of `wanted`: fields are matched by name, or in order for tuples.
 Array view_as(const Array& array, const DType& wanted);
@@ -72,8 +82,8 @@ Array view_as(const Array& array, const DType& wanted);
 /// A one-dimensional array with a copy of the range's elements.
 template <detail::Range R>
 Array asarray(R&& range, Device device = default_device()) {
-  return {std::ranges::data(range), dtype_of<std::ranges::range_value_t<R>>(),
-          Shape{static_cast<std::int64_t>(std::ranges::size(range))}, device};
+  const std::span elements(range);
+  return {elements.data(), dtype_of<detail::ValueOf<R>>(), Shape{std::ssize(elements)}, device};
 }
 
 }  // namespace streamfuse

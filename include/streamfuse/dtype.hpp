@@ -4,8 +4,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
+#include <streamfuse/detail/shared.hpp>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -99,7 +99,7 @@ class DType {
   bool operator==(const DType& other) const;
 
  private:
-  std::shared_ptr<const std::vector<Field>> record_;
+  detail::Shared<const std::vector<Field>> record_;
   std::span<const Field> fields_;
   std::size_t itemsize_;
 };

@@ -22,13 +22,13 @@ Var<T> unary(Op op, V value) {
 
 #define STREAMFUSE_UNARY(name)                                  \
   template <detail::Operand A>                                  \
-  auto name(A x) {                                       \
+  auto name(A x) {                                              \
     return detail::unary<detail::Real<A>>(detail::Op::name, x); \
   }
 
 #define STREAMFUSE_BINARY(name, Result)                  \
   template <detail::Operand A, detail::Operand B>        \
-  auto name(A a, B b) {                    \
+  auto name(A a, B b) {                                  \
     using T = detail::Result<A, B>;                      \
     return detail::binary<T, T>(detail::Op::name, a, b); \
   }

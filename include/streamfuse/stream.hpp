@@ -3,7 +3,6 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
-#include <ranges>
 #include <streamfuse/array.hpp>
 #include <streamfuse/detail/kernel.hpp>
 #include <streamfuse/detail/pipeline.hpp>
@@ -163,8 +162,8 @@ namespace detail {
 
 template <class R>
 HostElements elements_of(const void* range) {
-  const R& typed = *static_cast<const R*>(range);
-  return {std::ranges::data(typed), static_cast<std::int64_t>(std::ranges::size(typed))};
+  const std::span elements(*static_cast<const R*>(range));
+  return {elements.data(), std::ssize(elements)};
 }
 
 template <class T, class R>
@@ -173,9 +172,9 @@ Source make_source(R&& input) {
   if constexpr (std::is_same_v<Input, Array>) {
     return {.array = view_as(input, dtype_of<T>())};
   } else {
-    static_assert(std::is_same_v<T, std::ranges::range_value_t<R>>,
+    static_assert(std::is_same_v<T, ValueOf<R>>,
                   "the range has another element type: convert it with map and sf::cast");
-    if constexpr (std::ranges::borrowed_range<Input>) {
+    if constexpr (std::ranges::enable_borrowed_range<Input>) {
       return {.dtype = &dtype_of<T>(), .elements = elements_of<Input>(&input)};
     } else if constexpr (std::is_lvalue_reference_v<R>) {
       return {.dtype = &dtype_of<T>(), .container = &input, .elements_of = &elements_of<Input>};
@@ -205,7 +204,7 @@ auto stream(Inputs&&... inputs) {
 template <int = 0, detail::Range... Ranges>
   requires(sizeof...(Ranges) > 0)
 auto stream(Ranges&&... ranges) {
-  return stream<std::ranges::range_value_t<Ranges>...>(std::forward<Ranges>(ranges)...);
+  return stream<detail::ValueOf<Ranges>...>(std::forward<Ranges>(ranges)...);
 }
 
 /// 0, 1, ..., size - 1.

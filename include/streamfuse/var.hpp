@@ -127,16 +127,16 @@ auto shift(Op op, A value, B count) {
 
 }  // namespace detail
 
-#define STREAMFUSE_ASSIGNMENT(symbol)                  \
-  template <class T, detail::Operand B>                \
+#define STREAMFUSE_ASSIGNMENT(symbol)          \
+  template <class T, detail::Operand B>        \
   Var<T>& operator symbol##=(Var<T>& a, B b) { \
-    return a = a symbol b;                             \
+    return a = a symbol b;                     \
   }
 
 #define STREAMFUSE_OPERATOR(symbol, op, Accepted, Result) \
   template <detail::Accepted A, detail::Accepted B>       \
     requires detail::Operands<A, B>                       \
-  auto operator symbol(A a, B b) {          \
+  auto operator symbol(A a, B b) {                        \
     using T = detail::Result<A, B>;                       \
     return detail::binary<T, T>(detail::Op::op, a, b);    \
   }                                                       \
@@ -145,7 +145,7 @@ auto shift(Op op, A value, B count) {
 #define STREAMFUSE_SHIFT(symbol, op)                            \
   template <detail::IntegerOperand A, detail::IntegerOperand B> \
     requires detail::Operands<A, B>                             \
-  auto operator symbol(A value, B count) {        \
+  auto operator symbol(A value, B count) {                      \
     return detail::shift(detail::Op::op, value, count);         \
   }                                                             \
   STREAMFUSE_ASSIGNMENT(symbol)
@@ -153,7 +153,7 @@ auto shift(Op op, A value, B count) {
 #define STREAMFUSE_COMPARISON(symbol, op, left, right)                                    \
   template <class A, class B>                                                             \
     requires detail::Operands<A, B>                                                       \
-  Var<bool> operator symbol(A a, B b) {                                   \
+  Var<bool> operator symbol(A a, B b) {                                                   \
     return detail::binary<bool, detail::CommonNumber<A, B>>(detail::Op::op, left, right); \
   }
 

@@ -16,9 +16,8 @@ namespace {
 
 runtime::Device& place_of(Device device) { return device.is_auto() ? runtime::host() : *device.get(); }
 
-std::shared_ptr<runtime::Data> copy_of(const void* elements, std::size_t bytes, Device device) {
-  return std::make_shared<runtime::Data>(place_of(device), runtime::upload(place_of(device), elements, bytes),
-                                         bytes);
+Shared<runtime::Data> copy_of(const void* elements, std::size_t bytes, Device device) {
+  return share<runtime::Data>(place_of(device), runtime::upload(place_of(device), elements, bytes), bytes);
 }
 
 }  // namespace
@@ -29,18 +28,23 @@ Array::Array(const void* elements, const DType& dtype, const Shape& shape, Devic
     : Array(copy_of(elements, byte_count(element_count(shape), dtype.itemsize()), device), dtype, shape,
             device) {}
 
-Array::Array(std::shared_ptr<runtime::Data> data, DType dtype, Shape shape, Device device)
+Array::Array(Shared<runtime::Data> data, DType dtype, Shape shape, Device device)
     : data_(std::move(data)),
       dtype_(std::move(dtype)),
       shape_(std::move(shape)),
       size_(element_count(shape_)),
       device_(device) {}
 
+Array::Array(const Array& other) = default;
+Array::Array(Array&& other) noexcept = default;
+Array& Array::operator=(const Array& other) = default;
+Array& Array::operator=(Array&& other) noexcept = default;
+Array::~Array() = default;
+
 Array Array::to(Device device) const {
   runtime::Device& place = place_of(device);
   if (&place == &data_->home()) return {data_, dtype_, shape_, device};
-  return {std::make_shared<runtime::Data>(place, data_->copy_to(place), data_->bytes()), dtype_, shape_,
-          device};
+  return {share<runtime::Data>(place, data_->copy_to(place), data_->bytes()), dtype_, shape_, device};
 }
 
 Array Array::reshape(Shape shape) const {

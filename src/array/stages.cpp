@@ -8,8 +8,8 @@ using plan::StageKind;
 
 namespace {
 
-std::shared_ptr<Node> link(Pipeline input) {
-  auto node = std::make_shared_for_overwrite<Node>();
+Shared<Node> link(Pipeline input) {
+  auto node = share<Node>();
   if (input) {
     node->chosen_device = input->chosen_device;
     node->scoped_device = input->scoped_device;
@@ -22,20 +22,20 @@ std::shared_ptr<Node> link(Pipeline input) {
 Pipeline link(Pipeline input, plan::Stage stage) {
   auto node = link(std::move(input));
   node->stage = std::move(stage);
-  return node;
+  return std::move(node).as_const();
 }
 
 }  // namespace
 
 Node::~Node() {
   // Without recursion, which a long chain would take past the end of the stack.
-  while (input && input.use_count() == 1) input = std::exchange(input->input, nullptr);
+  while (input && input.owner()->has_one_reference()) input = std::exchange(input->input, nullptr);
 }
 
 Pipeline zip(std::span<Source> sources) {
   auto node = link(nullptr);
   for (Source& source : sources) node->sources.push_back(std::move(source));
-  return node;
+  return std::move(node).as_const();
 }
 
 Pipeline iota(std::int64_t size) {
@@ -43,13 +43,13 @@ Pipeline iota(std::int64_t size) {
     fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
   auto node = link(nullptr);
   node->iota_size = size;
-  return node;
+  return std::move(node).as_const();
 }
 
 Pipeline on(Pipeline input, Device device) {
   auto node = link(std::move(input));
   node->chosen_device = device;
-  return node;
+  return std::move(node).as_const();
 }
 
 Pipeline map(Pipeline input, Closure function) {

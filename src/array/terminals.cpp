@@ -73,10 +73,8 @@ Array to_array(const Pipeline& input, const DType& dtype) {
     if (bytes > 0) job.device->copy(fitted.get(), buffer.get(), bytes);
     buffer = std::move(fitted);
   }
-  return {std::make_shared<runtime::Data>(*job.device, std::move(buffer), bytes),
-          dtype,
-          {stored.count},
-          job.result_device};
+  return {
+      share<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, job.result_device};
 }
 
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {

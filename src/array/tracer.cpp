@@ -213,7 +213,7 @@ void end_loop() {
 }
 
 Closure record(Traceable call, void* context, std::span<Scalar> parameters, std::span<Scalar> results) {
-  auto closure = std::make_shared_for_overwrite<ir::Closure>();
+  auto closure = share<ir::Closure>();
   closure->fast_math = FastMathScope::is_open();
   Trace active(*closure);
   for (Scalar& parameter : parameters) parameter = active.wrap(active.builder.parameter(parameter.type));
@@ -223,7 +223,7 @@ Closure record(Traceable call, void* context, std::span<Scalar> parameters, std:
          "a kernel caught an exception from inside sf::when or a loop; let it pass instead");
   }
   for (const Scalar& result : results) closure->function.results.push_back(active.unwrap(result));
-  return closure;
+  return std::move(closure).as_const();
 }
 
 }  // namespace streamfuse::detail

@@ -5,6 +5,7 @@
 #include <streamfuse/record.hpp>
 
 #include "base/fail.hpp"
+#include "base/share.hpp"
 
 namespace streamfuse {
 
@@ -29,9 +30,7 @@ std::string_view name_of(Type type) { return type_names[static_cast<std::size_t>
 DType::DType(Type type) : fields_(&unnamed_field(type), 1), itemsize_(size_of(type)) {}
 
 DType::DType(std::vector<Field> fields, std::size_t itemsize)
-    : record_(std::make_shared<const std::vector<Field>>(std::move(fields))),
-      fields_(*record_),
-      itemsize_(itemsize) {
+    : record_(share<const std::vector<Field>>(std::move(fields))), fields_(*record_), itemsize_(itemsize) {
   if (fields_.empty()) fail(ErrorKind::type, "a record needs at least one field");
   for (const Field& field : fields_) {
     if (field.offset > itemsize || size_of(field.type) > itemsize - field.offset) {

@@ -66,8 +66,7 @@ Array read_npy(const std::filesystem::path& path) {
     reorder(static_cast<char*>(reordered.get()), elements, header.shape, itemsize, itemsize);
     buffer = std::move(reordered);
   }
-  return {std::make_shared<runtime::Data>(host, std::move(buffer), bytes), header.dtype, header.shape,
-          Device()};
+  return {share<runtime::Data>(host, std::move(buffer), bytes), header.dtype, header.shape, Device()};
 }
 
 /// The same records with their fields in order, end to end. A std::tuple's lie in reverse.

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "base/list.hpp"
+#include "base/share.hpp"
 #include "ir/ops.hpp"
 
 namespace streamfuse::runtime {
@@ -91,7 +92,7 @@ struct Port {
 };
 
 struct Table {
-  std::shared_ptr<runtime::Data> data;
+  Shared<runtime::Data> data;
   Port port;
   runtime::Device* named_device = nullptr;  ///< Where the user put it, if anywhere.
 };

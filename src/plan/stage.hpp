@@ -13,9 +13,9 @@ enum class StageKind : std::uint8_t { map, filter, expand, scan, exclusive_scan 
 struct Stage {
   StageKind kind = StageKind::map;
   /// The map, the predicate, what an expansion emits, or a scan's operator.
-  std::shared_ptr<const ir::Closure> function{};
+  Shared<const ir::Closure> function{};
   /// An expansion's count.
-  std::shared_ptr<const ir::Closure> count{};
+  Shared<const ir::Closure> count{};
   /// A scan's initial value.
   List<Bits, 2> initial{};
 };

@@ -21,13 +21,16 @@ class Strictness : public testing::Test {
 
   /// Of a kernel that has `int* data` and `int t`, its thread.
   int launch(const std::string& body, unsigned blocks = 1, unsigned threads = 128) {
-    const std::string source = R"(extern "C" __global__ __launch_bounds__(128, 1) void kernel(int* data) { int t = threadIdx.x; )" + body + "}";
+    const std::string source =
+        R"(extern "C" __global__ __launch_bounds__(128, 1) void kernel(int* data) { int t = threadIdx.x; )" +
+        body + "}";
     CUmod_st* module = nullptr;
     CUfunc_st* function = nullptr;
     driver().cuModuleLoadData(&module, sf::cuda::Nvrtc::find(13).compile(source, 90, false).c_str());
     driver().cuModuleGetFunction(&function, module, "kernel");
     void* argument = &buffer;
-    return driver().cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, scope.stream(), &argument, nullptr);
+    return driver().cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, scope.stream(), &argument,
+                                   nullptr);
   }
 
   std::vector<int> run(const std::string& body, unsigned blocks = 1) {
@@ -44,7 +47,9 @@ class Strictness : public testing::Test {
 };
 
 TEST_F(Strictness, MissingBarrier) {
-  const auto mirror = [](const std::string& barrier) { return "__shared__ int cells[128]; cells[t] = t;" + barrier + "data[t] = t + cells[127 - t];"; };
+  const auto mirror = [](const std::string& barrier) {
+    return "__shared__ int cells[128]; cells[t] = t;" + barrier + "data[t] = t + cells[127 - t];";
+  };
   EXPECT_EQ(run(mirror("__syncthreads();")), std::vector(128, 127));
   EXPECT_NE(run(mirror("")), std::vector(128, 127));
 }

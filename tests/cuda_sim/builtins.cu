@@ -18,7 +18,9 @@ extern "C" __attribute__((weak, visibility("hidden"))) char __start_sim_shared[]
 inline unsigned __shfl_up_sync(unsigned mask, unsigned value, int distance) {
   return sim::warp_op(sim::WarpOp::shuffle_up, mask, value, distance);
 }
-inline unsigned __ballot_sync(unsigned mask, int vote) { return sim::warp_op(sim::WarpOp::ballot, mask, vote != 0, 0); }
+inline unsigned __ballot_sync(unsigned mask, int vote) {
+  return sim::warp_op(sim::WarpOp::ballot, mask, vote != 0, 0);
+}
 inline void __nanosleep(unsigned) { sim::pause(); }
 
 // Others may run just before an atomic, but never inside one.
@@ -39,11 +41,11 @@ inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits)
 inline int __clz(int bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
 inline int __clzll(long long bits) { return bits == 0 ? 64 : __builtin_clzll(bits); }
 
-#define SIM_MATH(name)                                          \
-  template <class T, class... Others>                           \
-  T name(T first, Others... others) {                           \
+#define SIM_MATH(name)                                                          \
+  template <class T, class... Others>                                           \
+  T name(T first, Others... others) {                                           \
     if constexpr (sizeof(T) == 4) return __builtin_##name##f(first, others...); \
-    return __builtin_##name(first, others...);                  \
+    return __builtin_##name(first, others...);                                  \
   }
 // clang-format off
 SIM_MATH(fabs) SIM_MATH(copysign) SIM_MATH(fma) SIM_MATH(sqrt) SIM_MATH(floor) SIM_MATH(ceil) SIM_MATH(trunc)
@@ -53,25 +55,29 @@ SIM_MATH(tan) SIM_MATH(asin) SIM_MATH(acos) SIM_MATH(atan) SIM_MATH(atan2) SIM_M
 SIM_MATH(tanh) SIM_MATH(asinh) SIM_MATH(acosh) SIM_MATH(atanh) SIM_MATH(erf) SIM_MATH(erfc)
 
 namespace sim {
-// clang-format on
+  // clang-format on
 
-template <class T>
-T next_argument(const Word*& arguments) {
-  T value;
-  __builtin_memcpy(&value, arguments++, sizeof(T));
-  return value;
-}
+  template <class T>
+  T next_argument(const Word*& arguments) {
+    T value;
+    __builtin_memcpy(&value, arguments++, sizeof(T));
+    return value;
+  }
 
-template <auto kernel, class... Parameters>
-Entry describe(void (*)(Parameters...), int most_threads) {
-  static_assert(((sizeof(Parameters) <= sizeof(Word)) && ...));
-  // Braces evaluate their items in order.
-  struct Call {
-    Call(Parameters... values) { kernel(values...); }
-  };
-  static const int sizes[] = {sizeof(Parameters)..., 0};
-  return {most_threads, sizeof...(Parameters), sizes, [](const Word* arguments) { Call{next_argument<Parameters>(arguments)...}; },
-          __start_sim_shared, __stop_sim_shared};
-}
+  template <auto kernel, class... Parameters>
+  Entry describe(void (*)(Parameters...), int most_threads) {
+    static_assert(((sizeof(Parameters) <= sizeof(Word)) && ...));
+    // Braces evaluate their items in order.
+    struct Call {
+      Call(Parameters... values) { kernel(values...); }
+    };
+    static const int sizes[] = {sizeof(Parameters)..., 0};
+    return {most_threads,
+            sizeof...(Parameters),
+            sizes,
+            [](const Word* arguments) { Call{next_argument<Parameters>(arguments)...}; },
+            __start_sim_shared,
+            __stop_sim_shared};
+  }
 
 }  // namespace sim

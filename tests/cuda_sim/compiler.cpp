@@ -4,9 +4,9 @@
 
 #include <array>
 #include <atomic>
-#include <utility>
 #include <cstring>
 #include <regex>
+#include <utility>
 
 #include "sim.hpp"
 #include "support/system.hpp"
@@ -34,8 +34,8 @@ std::string with_entries(std::string source) {
     std::smatch parts;
     if (!std::regex_search(text, parts, head)) violation("this kernel's head is not understood: {}", text);
     source.replace(at, parts.length(), "void " + parts.str(2));
-    source += fmt::format("extern \"C\" const sim::Entry sim_entry_{0} = sim::describe<{0}>({0}, {1});\n", parts.str(2),
-                          parts[1].matched ? parts.str(1) : "1024");
+    source += fmt::format("extern \"C\" const sim::Entry sim_entry_{0} = sim::describe<{0}>({0}, {1});\n",
+                          parts.str(2), parts[1].matched ? parts.str(1) : "1024");
   }
   return source;
 }
@@ -44,13 +44,15 @@ bool build(Program& program, bool contracts) {
   const support::TemporaryFolder folder;
   const auto compile = [&](const std::string& source, std::string_view options) {
     support::write_file(folder / "in.cpp", source);
-    const auto finished = support::shell(fmt::format("'{}' -std=c++17 -w '{}' -o '{}' {}", SIM_COMPILER, folder / "in.cpp", folder / "out", options));
+    const auto finished = support::shell(fmt::format("'{}' -std=c++17 -w '{}' -o '{}' {}", SIM_COMPILER,
+                                                     folder / "in.cpp", folder / "out", options));
     program.log = finished.errors;
     return finished.status == 0;
   };
   if (!compile(program.source, "-E -P -nostdinc -include '" SIM_BUILTINS "'")) return false;
   const std::string options = fmt::format(
-      "-shared -fPIC -fno-gnu-unique -ffp-contract={} -fsanitize-undefined-trap-on-error -fsanitize=alignment,bounds,shift-exponent,"
+      "-shared -fPIC -fno-gnu-unique -ffp-contract={} -fsanitize-undefined-trap-on-error "
+      "-fsanitize=alignment,bounds,shift-exponent,"
       "signed-integer-overflow,integer-divide-by-zero,float-cast-overflow -nostdlib -lm -lc -lgcc '{}'",
       contracts ? "fast" : "off", SIM_LIBRARY);
   if (!compile(with_entries(support::read_file(folder / "out")), options)) return false;

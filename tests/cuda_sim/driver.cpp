@@ -8,11 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <utility>
 #include <deque>
 #include <functional>
 #include <list>
 #include <mutex>
+#include <utility>
 
 #include "grid.hpp"
 #include "memory.hpp"
@@ -124,9 +124,11 @@ int run_until(CUstream_st& stream, std::size_t position) {
   return stream.context->fatal_error;
 }
 
-int enqueue_transfer(CUstream_st* stream, const std::vector<Word>& buffers, std::size_t bytes, const auto& transfer) {
+int enqueue_transfer(CUstream_st* stream, const std::vector<Word>& buffers, std::size_t bytes,
+                     const auto& transfer) {
   return with(stream, [&](CUctx_st& context) {
-    if (!std::ranges::all_of(buffers, [&](Word buffer) { return context.memory.holds(buffer, bytes); })) return invalid_value;
+    if (!std::ranges::all_of(buffers, [&](Word buffer) { return context.memory.holds(buffer, bytes); }))
+      return invalid_value;
     stream->pending.emplace_back([=] { stream->context->memory.with_access(buffers, transfer); });
     return success;
   });
@@ -139,17 +141,24 @@ int cuCtxPopCurrent(CUctx_st** popped) {
 }
 
 int cuCtxPushCurrent(CUctx_st* context) {
-  return locked([&] { return context == nullptr ? invalid_value : give(&context_stack.at(depth++), context); });
+  return locked(
+      [&] { return context == nullptr ? invalid_value : give(&context_stack.at(depth++), context); });
 }
 
-int cuDeviceGet(int* device, int ordinal) { return on_device(ordinal, [&] { return give(device, ordinal); }); }
+int cuDeviceGet(int* device, int ordinal) {
+  return on_device(ordinal, [&] { return give(device, ordinal); });
+}
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const std::map<int, int> attributes{{16, 3}, {75, 9}, {76, 0}};
-  return on_device(device, [&] { return attributes.contains(attribute) ? give(value, attributes.at(attribute)) : invalid_value; });
+  return on_device(device, [&] {
+    return attributes.contains(attribute) ? give(value, attributes.at(attribute)) : invalid_value;
+  });
 }
 
-int cuDeviceGetCount(int* count) { return locked([&] { return give(count, static_cast<int>(state().contexts.size())); }); }
+int cuDeviceGetCount(int* count) {
+  return locked([&] { return give(count, static_cast<int>(state().contexts.size())); });
+}
 
 int cuDeviceGetName(char* name, int room, int device) {
   return on_device(device, [&] { return give(fmt::format_to_n(name, room - 1, "Simulated GPU").out, '\0'); });
@@ -159,7 +168,9 @@ int cuDevicePrimaryCtxRetain(CUctx_st** context, int device) {
   return on_device(device, [&] { return give(context, &state().contexts[device]); });
 }
 
-int cuDeviceTotalMem(std::size_t* bytes, int device) { return on_device(device, [&] { return give(bytes, Memory::capacity); }); }
+int cuDeviceTotalMem(std::size_t* bytes, int device) {
+  return on_device(device, [&] { return give(bytes, Memory::capacity); });
+}
 
 int cuEventCreate(CUevent_st** event, unsigned /*flags*/) {
   return in_context([&](CUctx_st& context) { return give(event, new CUevent_st{&context}); });
@@ -173,26 +184,34 @@ int cuEventRecord(CUevent_st* event, CUstream_st* stream) {
 }
 
 int cuEventSynchronize(CUevent_st* event) {
-  return with(event, [&](CUctx_st&) { return event->stream == nullptr ? 0 : run_until(*event->stream, event->position); });
+  return with(event, [&](CUctx_st&) {
+    return event->stream == nullptr ? 0 : run_until(*event->stream, event->position);
+  });
 }
 
 int cuGetErrorString(int /*error*/, const char** text) { return give(text, "simulated error"); }
 
-int cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
-                   unsigned block_z, unsigned dynamic_bytes, CUstream_st* stream, void** parameters, void** extra) {
+int cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                   unsigned block_y, unsigned block_z, unsigned dynamic_bytes, CUstream_st* stream,
+                   void** parameters, void** extra) {
   if (grid_y * grid_z * block_y * block_z != 1 || dynamic_bytes != 0 || extra != nullptr) {
     violation("only one-dimensional launches with static shared memory are simulated");
   }
   return with(stream, [&](CUctx_st& context) {
     const Entry& entry = *function->entry;
     if (function->module->context != &context) return invalid_handle;
-    if (grid_x == 0 || grid_x > INT32_MAX || block_x == 0 || std::cmp_greater(block_x, std::min(entry.most_threads, 1024))) return invalid_value;
+    if (grid_x == 0 || grid_x > INT32_MAX || block_x == 0 ||
+        std::cmp_greater(block_x, std::min(entry.most_threads, 1024)))
+      return invalid_value;
     std::vector<Word> arguments(entry.parameter_count);
-    for (int index = 0; index < entry.parameter_count; ++index) std::memcpy(&arguments[index], parameters[index], entry.parameter_sizes[index]);
+    for (int index = 0; index < entry.parameter_count; ++index)
+      std::memcpy(&arguments[index], parameters[index], entry.parameter_sizes[index]);
     stream->pending.emplace_back([=, error = std::exchange(state().kernel_error, 0)] {
       if (function->module->library == nullptr) violation("a module was unloaded before its kernel ran");
       stream->context->fatal_error = error;
-      if (error == 0) stream->context->memory.with_access(arguments, [&] { run_grid(entry, grid_x, block_x, arguments.data()); });
+      if (error == 0)
+        stream->context->memory.with_access(arguments,
+                                            [&] { run_grid(entry, grid_x, block_x, arguments.data()); });
     });
     return success;
   });
@@ -207,7 +226,8 @@ int cuMemAlloc(Address* address, std::size_t bytes) {
 }
 
 int cuMemFree(Address address) {
-  return in_context([&](CUctx_st& context) { return context.memory.free(address) ? success : invalid_value; });
+  return in_context(
+      [&](CUctx_st& context) { return context.memory.free(address) ? success : invalid_value; });
 }
 
 int cuMemHostAlloc(void** memory, std::size_t bytes, unsigned /*flags*/) {
@@ -232,9 +252,11 @@ int cuMemsetD8Async(Address to, unsigned char value, std::size_t bytes, CUstream
 
 int cuModuleGetFunction(CUfunc_st** function, CUmod_st* module, const char* name) {
   return with(module, [&](CUctx_st&) {
-    const auto* entry = static_cast<const Entry*>(dlsym(module->library, fmt::format("sim_entry_{}", name).c_str()));
+    const auto* entry =
+        static_cast<const Entry*>(dlsym(module->library, fmt::format("sim_entry_{}", name).c_str()));
     if (entry == nullptr) return not_found;
-    if (entry->shared_end - entry->shared_begin > 48 << 10 || entry->parameter_count > 512) return invalid_image;
+    if (entry->shared_end - entry->shared_begin > 48 << 10 || entry->parameter_count > 512)
+      return invalid_image;
     return give(function, &module->functions.emplace_back(module, entry));
   });
 }
@@ -252,14 +274,17 @@ int cuModuleLoadData(CUmod_st** module, const void* image) {
   });
 }
 
-int cuModuleUnload(CUmod_st* module) { return with(module, [&](CUctx_st&) { return give(&module->library, nullptr); }); }
+int cuModuleUnload(CUmod_st* module) {
+  return with(module, [&](CUctx_st&) { return give(&module->library, nullptr); });
+}
 
 int cuStreamCreate(CUstream_st** stream, unsigned /*flags*/) {
   return in_context([&](CUctx_st& context) { return give(stream, new CUstream_st{&context}); });
 }
 
 int cuStreamSynchronize(CUstream_st* stream) {
-  return with(stream, [&](CUctx_st&) { return run_until(*stream, stream->completed + stream->pending.size()); });
+  return with(stream,
+              [&](CUctx_st&) { return run_until(*stream, stream->completed + stream->pending.size()); });
 }
 
 }  // namespace
@@ -276,8 +301,10 @@ extern "C" int cuInit(unsigned /*flags*/) {
 extern "C" int cuDriverGetVersion(int* version) { return give(version, driver_version); }
 
 /// As in the driver, an unknown name is a success with a null address.
-extern "C" int cuGetProcAddress_v2(const char* wanted, void** address, int version, std::uint64_t /*flags*/, int* /*detail*/) {
-#define STREAMFUSE_OFFER(name, since, ...) {#name, reinterpret_cast<void*>(static_cast<int (*)(__VA_ARGS__)>(name))},
+extern "C" int cuGetProcAddress_v2(const char* wanted, void** address, int version, std::uint64_t /*flags*/,
+                                   int* /*detail*/) {
+#define STREAMFUSE_OFFER(name, since, ...) \
+  {#name, reinterpret_cast<void*>(static_cast<int (*)(__VA_ARGS__)>(name))},
   const std::map<std::string_view, void*> functions{STREAMFUSE_CUDA_FUNCTIONS(STREAMFUSE_OFFER)};
   if (version > driver_version) return invalid_value;
   return give(address, functions.contains(wanted) ? functions.at(wanted) : nullptr);

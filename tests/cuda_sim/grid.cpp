@@ -79,12 +79,15 @@ void suspend(State state) {
 
 /// Completes the warp op that `first` waits in, if every live lane of its mask has come to it.
 bool complete_warp_op(std::span<Thread> warp, const Thread& first) {
-  const auto takes_part = [&](unsigned lane) { return (first.mask >> lane & 1) != 0 && warp[lane].state != State::finished; };
+  const auto takes_part = [&](unsigned lane) {
+    return (first.mask >> lane & 1) != 0 && warp[lane].state != State::finished;
+  };
   unsigned votes = 0;
   for (unsigned lane = 0; lane < warp.size(); ++lane) {
     if (!takes_part(lane)) continue;
     if (warp[lane].state != State::at_warp_op) return false;
-    if (warp[lane].op != first.op || warp[lane].mask != first.mask) violation("a warp's lanes are in different calls");
+    if (warp[lane].op != first.op || warp[lane].mask != first.mask)
+      violation("a warp's lanes are in different calls");
     votes |= (warp[lane].value & 1) << lane;
   }
   for (unsigned lane = 0; lane < warp.size(); ++lane) {
@@ -100,7 +103,10 @@ bool complete_warp_op(std::span<Thread> warp, const Thread& first) {
 class Block {
  public:
   Block(const Entry& entry, unsigned index, unsigned size, const Word* arguments)
-      : index_(index), threads_(size), section_(entry.shared_begin, entry.shared_end), shared_(section_.size(), '\x5b') {
+      : index_(index),
+        threads_(size),
+        section_(entry.shared_begin, entry.shared_end),
+        shared_(section_.size(), '\x5b') {
     for (Thread& thread : threads_) {
       thread.own = fiber(std::allocator_arg, ReusedStacks(), [&entry, &thread, arguments](fiber&& scheduler) {
         thread.scheduler = std::move(scheduler);
@@ -118,7 +124,8 @@ class Block {
     std::ranges::copy(shared_, section_.begin());
     place.block.x = index_;
     const std::size_t finished = count(State::finished);
-    for (const unsigned warp : shuffled((threads_.size() + warp_size - 1) / warp_size)) run_warp(warp * warp_size);
+    for (const unsigned warp : shuffled((threads_.size() + warp_size - 1) / warp_size))
+      run_warp(warp * warp_size);
     std::ranges::copy(section_, shared_.begin());
     return (count(State::ready) == 0 && open_barrier()) || count(State::finished) > finished;
   }
@@ -127,7 +134,8 @@ class Block {
   std::size_t count(State state) const { return std::ranges::count(threads_, state, &Thread::state); }
 
   void run_warp(unsigned first) {
-    const auto warp = std::span(threads_).subspan(first, std::min<std::size_t>(warp_size, threads_.size() - first));
+    const auto warp =
+        std::span(threads_).subspan(first, std::min<std::size_t>(warp_size, threads_.size() - first));
     const std::vector<unsigned> lanes = shuffled(warp.size());
     for (;;) {
       for (const unsigned lane : lanes) {
@@ -146,7 +154,8 @@ class Block {
     int line = 0;
     for (Thread& thread : threads_) {
       if (thread.state != State::at_barrier) continue;
-      if (line != 0 && thread.line != line) violation("threads wait at different barriers, on lines {} and {}", line, thread.line);
+      if (line != 0 && thread.line != line)
+        violation("threads wait at different barriers, on lines {} and {}", line, thread.line);
       line = thread.line;
       thread.state = State::ready;
     }

@@ -65,9 +65,12 @@ void Memory::protect(Word address, bool closed) const {
 void Memory::check_margins(Word address) const {
   const Allocation* found = find(address);
   if (found == nullptr) return;
-  const auto is_intact = [](std::span<char> margin) { return std::ranges::count(margin, poison) == std::ssize(margin); };
+  const auto is_intact = [](std::span<char> margin) {
+    return std::ranges::count(margin, poison) == std::ssize(margin);
+  };
   const std::size_t before = found->bytes.data() - found->pages.data();
-  if (!is_intact(found->pages.first(before)) || !is_intact(found->pages.subspan(before + found->bytes.size()))) {
+  if (!is_intact(found->pages.first(before)) ||
+      !is_intact(found->pages.subspan(before + found->bytes.size()))) {
     violation("a kernel wrote outside a buffer of {} bytes", found->bytes.size());
   }
 }

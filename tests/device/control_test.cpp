@@ -13,7 +13,8 @@ void expect_same_map(const auto& function) {
 TEST(Control, WhenGuardsAnIndex) {
   const auto table = sf::table<Padded>(random_values<Padded>(40));
   expect_same_map<std::int32_t>([&](auto index) {
-    return sf::when(index >= 0 && index < 40, [&] { return table(index); }, [] { return Padded{1, 2, 3, true}; });
+    return sf::when(
+        index >= 0 && index < 40, [&] { return table(index); }, [] { return Padded{1, 2, 3, true}; });
   });
 }
 
@@ -25,7 +26,9 @@ TEST(Control, SelectEvaluatesBothSides) {
 
 TEST(Control, EmptyTableBehindAGuard) {
   const auto table = sf::table<int>(std::vector<int>{});
-  const auto guarded = [&](auto index) { return sf::when(index < 0, [&] { return table(index); }, [] { return 1; }); };
+  const auto guarded = [&](auto index) {
+    return sf::when(index < 0, [&] { return table(index); }, [] { return 1; });
+  };
   EXPECT_EQ(sf::iota(999).map(guarded).sum(), 999);
 }
 
@@ -46,7 +49,8 @@ TEST(Control, NestedLoopsAndBranches) {
   expect_same_map<std::uint8_t>([&](auto x) {
     return sf::loop(0, x % 6, sf::cast<std::int32_t>(x), [&](auto row, auto total) {
       const auto along_row = [&] {
-        return sf::loop(row, x % 8, total, [&](auto column, auto sum) { return (sum * 3) + grid(row, column); });
+        return sf::loop(row, x % 8, total,
+                        [&](auto column, auto sum) { return (sum * 3) + grid(row, column); });
       };
       return sf::when((total & 3) != 0, along_row, [&] { return total + row; });
     });
@@ -63,19 +67,23 @@ TEST(Control, LoopsDoNotRunForRejectedElements) {
 
 TEST(Control, EachAxisOfATableIsChecked) {
   const auto grid = sf::table<int>(std::vector<int>(6), {2, 3});
-  EXPECT_ERROR(index, "index 3 is out of range for length 3", sf::iota(4).map([&](auto at) { return grid(0, at); }).sum());
-  EXPECT_ERROR(index, "index -1 is out of range for length 2", sf::iota(1).map([&](auto at) { return grid(at - 1, 0); }).sum());
+  EXPECT_ERROR(index, "index 3 is out of range for length 3",
+               sf::iota(4).map([&](auto at) { return grid(0, at); }).sum());
+  EXPECT_ERROR(index, "index -1 is out of range for length 2",
+               sf::iota(1).map([&](auto at) { return grid(at - 1, 0); }).sum());
 }
 
 TEST(Control, OperatorsMayUseTables) {
   // Products in the permutations of three things, which do not commute.
-  const auto products = sf::table<std::uint8_t>(
-      std::vector<std::uint8_t>{0, 1, 2, 3, 4, 5, 1, 2, 0, 4, 5, 3, 2, 0, 1, 5, 3, 4,
-                                3, 5, 4, 0, 2, 1, 4, 3, 5, 1, 0, 2, 5, 4, 3, 2, 1, 0},
-      {6, 6});
+  const auto products =
+      sf::table<std::uint8_t>(std::vector<std::uint8_t>{0, 1, 2, 3, 4, 5, 1, 2, 0, 4, 5, 3, 2, 0, 1, 5, 3, 4,
+                                                        3, 5, 4, 0, 2, 1, 4, 3, 5, 1, 0, 2, 5, 4, 3, 2, 1, 0},
+                              {6, 6});
   const auto member = [](auto x) { return sf::cast<std::uint8_t>(x % 6); };
-  expect_agreement<std::uint32_t>([&](auto words) { return words.map(member).scan(std::uint8_t{4}, products).to_vector(); });
-  expect_agreement<std::uint32_t>([&](auto words) { return words.map(member).reduce(std::uint8_t{4}, products); });
+  expect_agreement<std::uint32_t>(
+      [&](auto words) { return words.map(member).scan(std::uint8_t{4}, products).to_vector(); });
+  expect_agreement<std::uint32_t>(
+      [&](auto words) { return words.map(member).reduce(std::uint8_t{4}, products); });
 }
 
 TEST(Control, MoreVaryingConstantsThanAKernelHasArguments) {

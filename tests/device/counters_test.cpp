@@ -18,7 +18,9 @@ sf::Counters cost_of(const auto& action) {
 
 TEST(Counters, MapFilterMapSumIsOnePassWithNoTemporaries) {
   const sf::Array array = sf::asarray(std::vector(8 * large_size(), 3));
-  const auto sum = [&] { EXPECT_EQ(sf::stream<int>(array).map(twice).filter(is_large).map(twice).sum(), 12 * array.size()); };
+  const auto sum = [&] {
+    EXPECT_EQ(sf::stream<int>(array).map(twice).filter(is_large).map(twice).sum(), 12 * array.size());
+  };
   const sf::Counters first = cost_of(sum);
   EXPECT_EQ(first.launches, 1);
   EXPECT_EQ(first.bytes_uploaded, 0);

@@ -49,7 +49,8 @@ TEST(EdgeCases, IdentitiesDoNotLeak) {
 
 TEST(EdgeCases, BadIndex) {
   const auto table = sf::table<int>(std::vector{1, 2, 3});
-  EXPECT_ERROR(index, "index 3 is out of range for length 3", sf::stream(std::vector{3}).map(table).to_vector());
+  EXPECT_ERROR(index, "index 3 is out of range for length 3",
+               sf::stream(std::vector{3}).map(table).to_vector());
   EXPECT_THAT(sf::stream(std::vector{2}).map(table).to_vector(), ElementsAre(3));
 }
 
@@ -103,7 +104,9 @@ TEST(EdgeCases, NoContraction) {
 }
 
 TEST(EdgeCases, ConstantsKeepTheirBits) {
-  const auto scale = [](auto x) { return std::array{x * (1 + 0x1p-23F), x * infinity, x * -0.0F, x * 1234.5F, x * 0x1p-149F}; };
+  const auto scale = [](auto x) {
+    return std::array{x * (1 + 0x1p-23F), x * infinity, x * -0.0F, x * 1234.5F, x * 0x1p-149F};
+  };
   expect_everywhere(scale, std::array{1 + 0x1p-23F, infinity, -0.0F, 1234.5F, 0x1p-149F}, 1.0F);
 }
 
@@ -111,7 +114,8 @@ TEST(EdgeCases, ChangingConstantsCompileAFewTimes) {
   sf::reset_counters();
   for (int k = 0; k < (is_simulated() ? 100 : 1000); ++k) {
     const std::vector values(1 + (k * 37 % 700), 5);
-    ASSERT_EQ(sf::stream(values).map([k](auto x) { return x + k; }).to_vector(), std::vector(values.size(), 5 + k));
+    ASSERT_EQ(sf::stream(values).map([k](auto x) { return x + k; }).to_vector(),
+              std::vector(values.size(), 5 + k));
   }
   EXPECT_LE(sf::counters().compiles, 3);
 }

@@ -22,7 +22,9 @@ void expect_intact() {
   expect_agreement<T>([](auto items) { return items.map(identity).to_vector(); }, few_lengths());
   expect_agreement<Keyed>(
       [&](auto items) {
-        return items.expand(count, [](auto, auto item, auto) { return item; }).exclusive_scan(T{}, keep_later).to_vector();
+        return items.expand(count, [](auto, auto item, auto) { return item; })
+            .exclusive_scan(T{}, keep_later)
+            .to_vector();
       },
       few_lengths());
 }
@@ -34,8 +36,8 @@ TEST(Elements, WideArrays) { expect_intact<std::array<float, 35>>(); }
 
 TEST(Elements, TuplesOfEveryNumber) {
   SKIP_WITHOUT("fp64");
-  expect_intact<std::tuple<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t, std::uint16_t,
-                           std::uint32_t, std::uint64_t, float, double>>();
+  expect_intact<std::tuple<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                           std::uint16_t, std::uint32_t, std::uint64_t, float, double>>();
 }
 
 TEST(Elements, Bools) {
@@ -64,7 +66,8 @@ TEST(Elements, MatrixProductsKeepTheirOrder) {
   const auto product = [](const sf::Traced<Matrix>& a, const sf::Traced<Matrix>& b) {
     sf::Traced<Matrix> result{};
     for (int cell = 0; cell < 16; ++cell) {
-      for (int term = 0; term < 4; ++term) result[cell] += a[(cell / 4 * 4) + term] * b[(term * 4) + (cell % 4)];
+      for (int term = 0; term < 4; ++term)
+        result[cell] += a[(cell / 4 * 4) + term] * b[(term * 4) + (cell % 4)];
     }
     return result;
   };
@@ -76,7 +79,8 @@ TEST(Elements, MatrixProductsKeepTheirOrder) {
   const Matrix start{1, 2, 0, 0, 0, 1, 0, 4, 6, 0, 1, 0, 0, 0, 0, 1};
   const std::vector<std::int64_t> sizes{1, 33, 257, std::min<std::int64_t>(large_size(), 40'001)};
   expect_agreement<Matrix>([&](auto items) { return items.map(invertible).reduce(start, product); }, sizes);
-  expect_agreement<Matrix>([&](auto items) { return items.map(invertible).scan(start, product).to_vector(); }, sizes);
+  expect_agreement<Matrix>([&](auto items) { return items.map(invertible).scan(start, product).to_vector(); },
+                           sizes);
 }
 
 struct Diamond {

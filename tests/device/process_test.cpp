@@ -24,7 +24,8 @@ TEST(Process, ThreadsTraceAndCompileAtOnce) {
       });
     }
   }
-  for (int number = 0; number < 16; ++number) EXPECT_EQ(sums[number], large_size() * (1 + (number % 4)) * number);
+  for (int number = 0; number < 16; ++number)
+    EXPECT_EQ(sums[number], large_size() * (1 + (number % 4)) * number);
 }
 
 TEST(Process, ForkGivesTheSumOrAClearError) {
@@ -34,8 +35,10 @@ TEST(Process, ForkGivesTheSumOrAClearError) {
   const pid_t child = fork();
   if (child == 0) {
     alarm(60);
-    const bool cpu_works = sf::stream(ones).on(sf::Device("cpu")).map([](auto x) { return x * 3; }).max() == 3;
-    const bool as_promised = is_host() ? sum() == std::ssize(ones) : static_cast<bool>(fails(sum, sf::ErrorKind::device, "after fork()"));
+    const bool cpu_works =
+        sf::stream(ones).on(sf::Device("cpu")).map([](auto x) { return x * 3; }).max() == 3;
+    const bool as_promised = is_host() ? sum() == std::ssize(ones)
+                                       : static_cast<bool>(fails(sum, sf::ErrorKind::device, "after fork()"));
     _exit(cpu_works && as_promised ? 0 : 1);
   }
   int status = -1;
@@ -63,18 +66,22 @@ TEST(Process, DiskCacheSurvivesRacesAndDamage) {
   const std::string sum = "332833500";
   std::string eight_sums;
   for (int process = 0; process < 8; ++process) eight_sums += sum;
-  EXPECT_EQ(shell(use_cache + "for n in 1 2 3 4 5 6 7 8; do scenario sum-squares & done | cat").output, eight_sums);
-  EXPECT_EQ(shell(use_cache + "truncate -c -s 100 $STREAMFUSE_CACHE_DIR/*; scenario sum-squares").output, sum);
+  EXPECT_EQ(shell(use_cache + "for n in 1 2 3 4 5 6 7 8; do scenario sum-squares & done | cat").output,
+            eight_sums);
+  EXPECT_EQ(shell(use_cache + "truncate -c -s 100 $STREAMFUSE_CACHE_DIR/*; scenario sum-squares").output,
+            sum);
   write_file(folder / "file", "");
   EXPECT_EQ(shell("STREAMFUSE_CACHE_DIR=" + folder / "file/cache" + " scenario sum-squares").output, sum);
 }
 
 TEST(Process, ConstantsUnderAGermanLocale) {
   const TemporaryFolder folder;
-  if (shell("localedef -i de_DE -f UTF-8 " + folder / "de_DE.UTF-8").status != 0) GTEST_SKIP() << "no locale sources";
+  if (shell("localedef -i de_DE -f UTF-8 " + folder / "de_DE.UTF-8").status != 0)
+    GTEST_SKIP() << "no locale sources";
   setenv("LOCPATH", folder.path().c_str(), 1);
   const std::locale before = std::locale::global(std::locale("de_DE.UTF-8"));
-  const auto products = sf::stream(std::vector(1000, 2.0F)).map([](auto x) { return (x * 1234.5F) - 1e6F; }).to_vector();
+  const auto products =
+      sf::stream(std::vector(1000, 2.0F)).map([](auto x) { return (x * 1234.5F) - 1e6F; }).to_vector();
   std::locale::global(before);
   EXPECT_EQ(products, std::vector(1000, -997531.0F));
 }

@@ -57,7 +57,8 @@ class Program {
     const auto second = [&] { return run(state, seed + 1, depth); };
     if (choice == 12) return sf::when(state.small % 3 == 0, first, second);
     if (choice == 13) return sf::when(state.real < 5, first, [&] { return state; });
-    return sf::loop(0, state.small & 3, state, [&](auto /*index*/, const State& now) { return run(now, seed, depth); });
+    return sf::loop(0, state.small & 3, state,
+                    [&](auto /*index*/, const State& now) { return run(now, seed, depth); });
   }
 
   std::uint32_t seed_;
@@ -98,7 +99,8 @@ void expect_pipelines_agree(std::uint32_t first_seed, std::uint32_t count) {
       }
       return draw() % 3 == 0 ? std::vector{items.reduce(Registers{7, 8, 9}, combine)} : items.to_vector();
     };
-    expect_agreement<Registers>(pipeline, {seed % 70, std::min<std::int64_t>(large_size(), 2000 + (seed * 997 % 9000))});
+    expect_agreement<Registers>(
+        pipeline, {seed % 70, std::min<std::int64_t>(large_size(), 2000 + (seed * 997 % 9000))});
   }
 }
 

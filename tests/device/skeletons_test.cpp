@@ -35,7 +35,8 @@ TEST(Skeletons, Filter) {
 
 TEST(Skeletons, FilterThatKeepsAllOrNone) {
   for (const Word limit : {0U, 4U}) {
-    expect_agreement<Word>([&](auto words) { return words.filter([&](auto x) { return x % 4 < limit; }).to_vector(); });
+    expect_agreement<Word>(
+        [&](auto words) { return words.filter([&](auto x) { return x % 4 < limit; }).to_vector(); });
   }
 }
 
@@ -45,7 +46,8 @@ TEST(Skeletons, FilterThenReduceInOrder) {
 }
 
 TEST(Skeletons, Scan) {
-  expect_agreement<std::int64_t>([](auto numbers) { return numbers.scan(std::int64_t{9}, plus).to_vector(); });
+  expect_agreement<std::int64_t>(
+      [](auto numbers) { return numbers.scan(std::int64_t{9}, plus).to_vector(); });
 }
 
 TEST(Skeletons, ScanOfFloats) {
@@ -71,12 +73,17 @@ TEST(Skeletons, Expand) {
 }
 
 TEST(Skeletons, ExpandThenReduce) {
-  expect_agreement<Word>([](auto words) { return words.expand(up_to_four, with_rank).reduce(Word{0}, plus); });
+  expect_agreement<Word>(
+      [](auto words) { return words.expand(up_to_four, with_rank).reduce(Word{0}, plus); });
 }
 
 TEST(Skeletons, ExpandThenFilterThenScan) {
   expect_agreement<Word>([](auto words) {
-    return words.expand(up_to_four, with_rank).filter(one_in_three).map(to_affine).scan(Affine{1, 0}, compose).to_vector();
+    return words.expand(up_to_four, with_rank)
+        .filter(one_in_three)
+        .map(to_affine)
+        .scan(Affine{1, 0}, compose)
+        .to_vector();
   });
 }
 

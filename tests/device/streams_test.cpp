@@ -37,7 +37,8 @@ TEST(Streams, ReduceTakesTheCommonType) {
 
 TEST(Streams, InitialValueIsAppliedOnce) {
   const std::vector counts{3, 0, 4};
-  EXPECT_THAT(sf::stream(counts).scan(0, [](auto a, auto b) { return a + b; }).to_vector(), ElementsAre(3, 3, 7));
+  EXPECT_THAT(sf::stream(counts).scan(0, [](auto a, auto b) { return a + b; }).to_vector(),
+              ElementsAre(3, 3, 7));
   EXPECT_THAT(sf::stream(counts).exclusive_scan(10, plus).to_vector(), ElementsAre(10, 13, 13));
   EXPECT_EQ(sf::stream(std::vector(large_size(), 1)).reduce(1000, plus), large_size() + 1000);
 }
@@ -46,20 +47,21 @@ TEST(Streams, LookUpLoopAndReturnARecord) {
   const std::vector rate_by_year{2.0F, 0.5F, 3.0F};
   const int years = 3;
   auto rates = sf::table<float>(rate_by_year);
-  const sf::Array grown = sf::stream(trades)
-                              .map([&](auto t) {
-                                t.price = sf::loop(0, years, t.price,
-                                                   [&](auto year, auto price) { return price * rates(year); });
-                                return t;
-                              })
-                              .to_array();
+  const sf::Array grown =
+      sf::stream(trades)
+          .map([&](auto t) {
+            t.price = sf::loop(0, years, t.price, [&](auto year, auto price) { return price * rates(year); });
+            return t;
+          })
+          .to_array();
   EXPECT_TRUE(same_bits(grown.to_vector<Trade>(), {{30, 3}, {7.5F, 100}, {120, 5}, {3, 1}}));
 }
 
 TEST(Streams, SeveralResultsFromOnePass) {
   const std::vector<std::int8_t> bytes{100, -7, 100, 100};
   sf::reset_counters();
-  EXPECT_EQ(sf::stream(bytes).summarize(sf::Sum{}, sf::Count{}, sf::Min{}, sf::Max{}), std::tuple(293, 4, -7, 100));
+  EXPECT_EQ(sf::stream(bytes).summarize(sf::Sum{}, sf::Count{}, sf::Min{}, sf::Max{}),
+            std::tuple(293, 4, -7, 100));
   EXPECT_EQ(sf::counters().launches, 1);
 }
 
@@ -121,7 +123,8 @@ TEST(Streams, FailedWriteLeavesTheOutputAlone) {
   std::vector<std::int64_t> output(900, -1);
   const auto table = sf::table<std::int64_t>(std::vector<std::int64_t>(800));
   EXPECT_ERROR(value, "has 901 elements, but the output has room for 900", sf::iota(901).write_to(output));
-  EXPECT_ERROR(value, "has 950 elements", sf::iota(999).filter([](auto x) { return x < 950; }).write_to(output));
+  EXPECT_ERROR(value, "has 950 elements",
+               sf::iota(999).filter([](auto x) { return x < 950; }).write_to(output));
   EXPECT_ERROR(index, "out of range for length 800", sf::iota(900).map(table).write_to(output));
   EXPECT_THAT(output, testing::Each(-1));
 }
@@ -133,7 +136,9 @@ TEST(Streams, ExpansionsNest) {
 }
 
 TEST(Streams, BadCounts) {
-  const auto expanded = [](std::vector<std::int64_t> counts) { return sf::stream(std::move(counts)).expand(identity, plus); };
+  const auto expanded = [](std::vector<std::int64_t> counts) {
+    return sf::stream(std::move(counts)).expand(identity, plus);
+  };
   EXPECT_ERROR(value, "a count cannot be negative, but one is -4", expanded({2, -4, 1}).to_vector());
   EXPECT_ERROR(value, "less than 2^62", expanded({INT64_MAX, INT64_MAX, 2}).sum());
   EXPECT_ERROR(memory, "out of memory", expanded({std::int64_t{1} << 50}).to_vector());

@@ -13,7 +13,9 @@ using nlohmann::json;
 
 class Command : public testing::Test {
  protected:
-  Finished run(const std::string& arguments) const { return shell("cd " + folder / "" + " && streamfuse " + arguments); }
+  Finished run(const std::string& arguments) const {
+    return shell("cd " + folder / "" + " && streamfuse " + arguments);
+  }
 
   json rows(const std::string& arguments) const {
     const Finished finished = run(arguments + " --json");
@@ -24,7 +26,8 @@ class Command : public testing::Test {
   /// Of the serial loop, the CPU and OpenCL, for each algorithm in turn.
   std::vector<std::string> results(const std::string& arguments) const {
     std::vector<std::string> column;
-    for (const json& row : rows("compare --device cpu --device opencl:0 " + arguments)) column.push_back(row.at("result"));
+    for (const json& row : rows("compare --device cpu --device opencl:0 " + arguments))
+      column.push_back(row.at("result"));
     return column;
   }
 
@@ -65,7 +68,8 @@ TEST_F(Command, TourChecksEveryAlgorithmOnEveryDevice) {
     EXPECT_EQ(row.at("checked"), true) << row;
     EXPECT_GT(row.at("size"), 0);
     EXPECT_GT(row.at("first_ms"), 0);
-    EXPECT_DOUBLE_EQ(row.at("total_ms"), row.value("upload_ms", -1.0) + row.value("run_ms", -1.0) + row.value("download_ms", -1.0));
+    EXPECT_DOUBLE_EQ(row.at("total_ms"), row.value("upload_ms", -1.0) + row.value("run_ms", -1.0) +
+                                             row.value("download_ms", -1.0));
   }
 }
 
@@ -80,7 +84,8 @@ TEST_F(Command, WritesResults) {
   EXPECT_THAT(output_for<std::int64_t>("sum", {2, 0, 1, 3}), ElementsAre(6));
   EXPECT_THAT(output_for<std::int64_t>("cumsum", {2, 0, 1, 3}), ElementsAre(2, 2, 3, 6));
   EXPECT_THAT(output_for<std::int64_t>("repeat", {2, 0, 1, 3}), ElementsAre(0, 0, 2, 3, 3, 3));
-  EXPECT_THAT(output_for<double>("zscore", {2, 4, 4, 4, 5, 5, 7, 9}), ElementsAre(-1.5, -0.5, -0.5, -0.5, 0, 0, 1, 2));
+  EXPECT_THAT(output_for<double>("zscore", {2, 4, 4, 4, 5, 5, 7, 9}),
+              ElementsAre(-1.5, -0.5, -0.5, -0.5, 0, 0, 1, 2));
   EXPECT_THAT(output_for<std::int32_t>("outliers", {0, 90, 0, 0, 0, 0, 0, 0, -90, 0}), ElementsAre(90, -90));
 }
 
@@ -117,34 +122,44 @@ TEST_F(Command, BadInputGetsAnErrorAndNoOutput) {
 
 TEST_F(Command, AFullDiskLeavesTheOldFile) {
   write_file(folder / "out.npy", "old");
-  const Finished finished = shell("trap '' XFSZ; ulimit -f 20; streamfuse compare cumsum --device cpu --size 100000 --output " + folder / "out.npy");
+  const Finished finished =
+      shell("trap '' XFSZ; ulimit -f 20; streamfuse compare cumsum --device cpu --size 100000 --output " +
+            folder / "out.npy");
   EXPECT_THAT(finished.errors, HasSubstr("cannot write"));
   EXPECT_EQ(read_file(folder / "out.npy"), "old");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 
 TEST_F(Command, ADeviceThatFailsGivesANonZeroExit) {
-  const Finished finished = shell("STREAMFUSE_MEMORY_LIMIT=1000 streamfuse compare sum --device opencl:0 --json");
+  const Finished finished =
+      shell("STREAMFUSE_MEMORY_LIMIT=1000 streamfuse compare sum --device opencl:0 --json");
   EXPECT_EQ(finished.status, 1);
   EXPECT_EQ(json::parse(finished.output).back().at("checked"), false);
 }
 
 TEST_F(Command, MalformedSetting) {
-  EXPECT_THAT(shell("STREAMFUSE_THREADS=many streamfuse devices").errors, HasSubstr("STREAMFUSE_THREADS is 'many'"));
+  EXPECT_THAT(shell("STREAMFUSE_THREADS=many streamfuse devices").errors,
+              HasSubstr("STREAMFUSE_THREADS is 'many'"));
 }
 
 TEST(Check, FindsWrongResults) {
   EXPECT_EQ(cli::find_difference(std::vector{1.0, 2.0}, std::vector{1.0, 2.5}, 0.5), "");
-  EXPECT_THAT(cli::find_difference(std::vector{1.0, 2.0}, std::vector{1.0, 2.5}, 0.4), HasSubstr("element 1 is 2"));
+  EXPECT_THAT(cli::find_difference(std::vector{1.0, 2.0}, std::vector{1.0, 2.5}, 0.4),
+              HasSubstr("element 1 is 2"));
   EXPECT_THAT(cli::find_difference(std::vector{NAN}, std::vector{1.0F}, 9), HasSubstr("element 0"));
   EXPECT_THAT(cli::find_difference(std::vector{1}, std::vector{1, 2}, 0), HasSubstr("it gave 1 elements"));
 }
 
 TEST(Check, VerdictCountsTheCopies) {
   const auto verdict = [](double upload_ms, double run_ms) {
-    return cli::verdict(std::vector<cli::Row>{
-        {.algorithm = "sum", .device = "cpu", .run_ms = 4, .checked = true},
-        {.algorithm = "sum", .device = "cuda:0", .is_cpu = false, .upload_ms = upload_ms, .run_ms = run_ms, .checked = true}});
+    return cli::verdict(
+        std::vector<cli::Row>{{.algorithm = "sum", .device = "cpu", .run_ms = 4, .checked = true},
+                              {.algorithm = "sum",
+                               .device = "cuda:0",
+                               .is_cpu = false,
+                               .upload_ms = upload_ms,
+                               .run_ms = run_ms,
+                               .checked = true}});
   };
   EXPECT_EQ(verdict(1, 1), "Verdict: a GPU pays, copies counted, for sum (cuda:0, 2.0x).");
   EXPECT_EQ(verdict(9, 1), "Verdict: a GPU pays only if the data stays on it for sum (cuda:0, 4.0x).");

@@ -23,7 +23,8 @@ TEST(Misuse, TracedValueEscapesABranch) {
 }
 
 TEST(Misuse, AskingATracedValueForItsNumber) {
-  EXPECT_ERROR(value, "has no number until its kernel runs", sf::iota(3).map([](auto x) { return x.value(); }));
+  EXPECT_ERROR(value, "has no number until its kernel runs",
+               sf::iota(3).map([](auto x) { return x.value(); }));
 }
 
 TEST(Misuse, UnrollingAVeryLongLoop) {
@@ -35,7 +36,8 @@ TEST(Misuse, UnrollingAVeryLongLoop) {
 }
 
 TEST(Misuse, Sizes) {
-  EXPECT_ERROR(value, "the first has 2 and input 2 has 1", sf::stream(std::vector{1, 2}, std::vector{1}).count());
+  EXPECT_ERROR(value, "the first has 2 and input 2 has 1",
+               sf::stream(std::vector{1, 2}, std::vector{1}).count());
   EXPECT_ERROR(value, "but is -1", sf::iota(-1));
   EXPECT_ERROR(value, "2 elements do not make the shape (3)", sf::asarray(std::vector{1, 2}).reshape({3}));
   EXPECT_ERROR(value, "2^62 elements or more", sf::Array(nullptr, sf::Type::int8, {1LL << 32, 1LL << 32}));
@@ -43,8 +45,10 @@ TEST(Misuse, Sizes) {
 }
 
 TEST(Misuse, Types) {
-  EXPECT_ERROR(type, "are int32, and cannot be read as float32", sf::stream<float>(sf::asarray(std::vector{1})));
-  EXPECT_ERROR(type, "{price: float32, shares: int32}", sf::stream<Affine>(sf::asarray(std::vector<Trade>(1))));
+  EXPECT_ERROR(type, "are int32, and cannot be read as float32",
+               sf::stream<float>(sf::asarray(std::vector{1})));
+  EXPECT_ERROR(type, "{price: float32, shares: int32}",
+               sf::stream<Affine>(sf::asarray(std::vector<Trade>(1))));
 }
 
 TEST(Misuse, DeviceNames) {

@@ -41,13 +41,15 @@ TEST_F(Npy, RecordsComeBackWhole) {
 }
 
 TEST_F(Npy, BigEndianInFortranOrder) {
-  const sf::Array array = load_bytes(file_of("{'shape': (2L, 3L), 'fortran_order': True, 'descr': '>u2'}", "\0\1\0\4\0\2\0\5\0\3\1\6"s));
+  const sf::Array array = load_bytes(
+      file_of("{'shape': (2L, 3L), 'fortran_order': True, 'descr': '>u2'}", "\0\1\0\4\0\2\0\5\0\3\1\6"s));
   EXPECT_THAT(array.to_vector<std::uint16_t>(), ElementsAre(1, 2, 3, 4, 5, 262));
 }
 
 TEST_F(Npy, FieldsAreMatchedByName) {
   const std::string descr = "[('note', '|u1'), ('shares', '<i4'), ('price', '<f4')]";
-  const sf::Array array = load_bytes(file_of("{'descr': " + descr + ", 'fortran_order': False, 'shape': (1,)}", "\7\5\0\0\0\0\0\x80\x3f"s));
+  const sf::Array array = load_bytes(
+      file_of("{'descr': " + descr + ", 'fortran_order': False, 'shape': (1,)}", "\7\5\0\0\0\0\0\x80\x3f"s));
   EXPECT_TRUE(same_bits(array.to_vector<Trade>(), {{1, 5}}));
 }
 
@@ -56,15 +58,18 @@ TEST_F(Npy, BadFilesNameTheirFault) {
   EXPECT_ERROR(file, "directory", sf::load(folder.path()));
   EXPECT_ERROR(file, "it is empty", load_bytes(""));
   EXPECT_ERROR(file, "not a .npy file", load_bytes("price,shares\n1,2\n"));
-  EXPECT_ERROR(file, "its dtype '<U3' is not supported", load_bytes(file_of("{'descr': '<U3', 'fortran_order': False, 'shape': ()}")));
-  EXPECT_ERROR(file, "promises 1000000000000 elements, but it holds 1",
-               load_bytes(file_of("{'descr': '<i2', 'fortran_order': False, 'shape': (1000000000000,)}", "ab")));
+  EXPECT_ERROR(file, "its dtype '<U3' is not supported",
+               load_bytes(file_of("{'descr': '<U3', 'fortran_order': False, 'shape': ()}")));
+  EXPECT_ERROR(
+      file, "promises 1000000000000 elements, but it holds 1",
+      load_bytes(file_of("{'descr': '<i2', 'fortran_order': False, 'shape': (1000000000000,)}", "ab")));
 }
 
 TEST_F(Npy, EveryTruncationIsRefused) {
   sf::save(path, sf::asarray(random_values<Padded>(2)));
   const std::string whole = read_file(path);
-  for (std::size_t size = 0; size < whole.size(); ++size) EXPECT_ERROR(file, path, load_bytes(whole.substr(0, size)));
+  for (std::size_t size = 0; size < whole.size(); ++size)
+    EXPECT_ERROR(file, path, load_bytes(whole.substr(0, size)));
 }
 
 TEST_F(Npy, DamagedHeadersLoadOrAreRefused) {

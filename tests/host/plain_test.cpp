@@ -63,10 +63,12 @@ TEST(Plain, Bits) {
 
 TEST(Plain, Comparisons) {
   const Int two = 2;
-  EXPECT_EQ(sf::value_of(std::array{(two < 2), two <= 2, (two > 1), two >= 3, two == 2, two != 2, !two, two && false, two || false}),
+  EXPECT_EQ(sf::value_of(std::array{(two < 2), two <= 2, (two > 1), two >= 3, two == 2, two != 2, !two,
+                                    two && false, two || false}),
             (std::array{false, true, true, false, true, false, false, false, true}));
   const Float unordered = not_a_number;
-  EXPECT_EQ(sf::value_of(std::array{(unordered < 1), unordered >= 1, unordered != not_a_number, sf::isnan(unordered), sf::isfinite(unordered)}),
+  EXPECT_EQ(sf::value_of(std::array{(unordered < 1), unordered >= 1, unordered != not_a_number,
+                                    sf::isnan(unordered), sf::isfinite(unordered)}),
             (std::array{false, false, true, true, false}));
 }
 

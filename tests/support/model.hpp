@@ -20,7 +20,8 @@ class Model {
 
   Model filter(const auto& predicate) const {
     std::vector<T> kept;
-    std::ranges::copy_if(items_, std::back_inserter(kept), [&](const T& item) { return call(predicate, item); });
+    std::ranges::copy_if(items_, std::back_inserter(kept),
+                         [&](const T& item) { return call(predicate, item); });
     return Model(std::move(kept));
   }
 

@@ -39,6 +39,8 @@ inline streamfuse::Traced<Affine> compose(const streamfuse::Traced<Affine>& firs
 }
 
 /// An odd scale, so that a long product forgets none of its factors.
-inline streamfuse::Traced<Affine> to_affine(const streamfuse::Var<std::uint32_t>& x) { return {x | 1, x >> 3}; }
+inline streamfuse::Traced<Affine> to_affine(const streamfuse::Var<std::uint32_t>& x) {
+  return {x | 1, x >> 3};
+}
 
 }  // namespace support

@@ -38,8 +38,16 @@ Bits random_bits(sf::Type type, std::mt19937_64& generator) {
       return noise % 2;
     } else {
       static constexpr std::array<T, 10> extremes{
-          0,        1, static_cast<T>(-1), Limits::lowest(), Limits::max(), Limits::min(), Limits::denorm_min(),
-          Limits::infinity(), Limits::quiet_NaN(), static_cast<T>(std::is_integral_v<T> ? 8.0 * sizeof(T) : -0.0)};
+          0,
+          1,
+          static_cast<T>(-1),
+          Limits::lowest(),
+          Limits::max(),
+          Limits::min(),
+          Limits::denorm_min(),
+          Limits::infinity(),
+          Limits::quiet_NaN(),
+          static_cast<T>(std::is_integral_v<T> ? 8.0 * sizeof(T) : -0.0)};
       const int small = static_cast<int>(noise % 141) - 70;
       switch (generator() % 4) {
         case 0: return sf::to_bits(extremes[noise % extremes.size()]);
@@ -63,11 +71,13 @@ std::string difference(std::span<const sf::detail::Scalar> got, std::span<const 
   return "";
 }
 
-testing::AssertionResult fails(const std::function<void()>& action, sf::ErrorKind kind, std::string_view words) {
+testing::AssertionResult fails(const std::function<void()>& action, sf::ErrorKind kind,
+                               std::string_view words) {
   try {
     action();
   } catch (const sf::Error& error) {
-    const bool matches = error.kind() == kind && std::string_view(error.what()).find(words) != std::string::npos;
+    const bool matches =
+        error.kind() == kind && std::string_view(error.what()).find(words) != std::string::npos;
     return testing::AssertionResult(matches)
            << "it threw kind " << static_cast<int>(error.kind()) << ": " << error.what();
   }

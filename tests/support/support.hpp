@@ -54,7 +54,8 @@ testing::AssertionResult same_bits(const std::vector<T>& got, const std::vector<
     return testing::AssertionFailure() << got.size() << " elements, not " << wanted.size();
   }
   for (std::size_t index = 0; index < got.size(); ++index) {
-    const std::string text = difference(sf::detail::flatten<T>(got[index]), sf::detail::flatten<T>(wanted[index]));
+    const std::string text =
+        difference(sf::detail::flatten<T>(got[index]), sf::detail::flatten<T>(wanted[index]));
     if (!text.empty()) return testing::AssertionFailure() << "element " << index << ", " << text;
   }
   return testing::AssertionSuccess();
@@ -65,7 +66,8 @@ testing::AssertionResult same_bits(const T& got, const T& wanted) {
   return same_bits(std::vector{got}, std::vector{wanted});
 }
 
-testing::AssertionResult fails(const std::function<void()>& action, sf::ErrorKind kind, std::string_view words);
+testing::AssertionResult fails(const std::function<void()>& action, sf::ErrorKind kind,
+                               std::string_view words);
 
 inline constexpr auto identity = [](auto x) { return x; };
 inline constexpr auto plus = [](auto a, auto b) { return a + b; };

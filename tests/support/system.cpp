@@ -6,8 +6,6 @@
 #include <fstream>
 #include <sstream>
 
-
-
 namespace support {
 
 namespace fs = std::filesystem;
@@ -36,8 +34,8 @@ void write_file(const std::string& path, std::string_view bytes) {
 Finished shell(const std::string& command) {
   const TemporaryFolder folder;
   const std::string programs = fs::read_symlink("/proc/self/exe").parent_path();
-  const std::string line = fmt::format("PATH='{}':$PATH; ({}) >'{}' 2>'{}'", programs, command, folder / "output",
-                                       folder / "errors");
+  const std::string line = fmt::format("PATH='{}':$PATH; ({}) >'{}' 2>'{}'", programs, command,
+                                       folder / "output", folder / "errors");
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(folder / "output"), read_file(folder / "errors")};
 }

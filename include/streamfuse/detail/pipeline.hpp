@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <streamfuse/array.hpp>
+#include <streamfuse/detail/shared.hpp>
 #include <streamfuse/detail/trace.hpp>
 #include <string>
 
@@ -29,7 +29,7 @@ struct Source {
 enum class Statistic : std::uint8_t { sum, count, min, max };
 
 struct Node;
-using Pipeline = std::shared_ptr<const Node>;
+using Pipeline = Shared<const Node>;
 
 Pipeline zip(std::span<Source> sources);
 Pipeline iota(std::int64_t size);

@@ -3,9 +3,9 @@
 
 #include <bit>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <streamfuse/detail/op.hpp>
+#include <streamfuse/detail/shared.hpp>
 #include <streamfuse/dtype.hpp>
 
 namespace streamfuse {
@@ -65,7 +65,7 @@ void begin_loop();
 void exit_unless(Scalar condition);
 void end_loop();
 
-using Closure = std::shared_ptr<const ir::Closure>;
+using Closure = Shared<const ir::Closure>;
 
 /// Records what `call` does with `parameters`, which come with their types set.
 using Traceable = void (*)(void* context, const Scalar* parameters, Scalar* results);

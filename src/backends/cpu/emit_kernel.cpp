@@ -209,13 +209,15 @@ class KernelEmitter {
 
 }  // namespace
 
-/// Scans and expansions permute within one register. Other loops take two at a time when they
-/// would otherwise wait on their own last result.
+/// Scans and expansions permute within one register. Other loops take several at a time when they
+/// would otherwise wait on their own results, and are not so long that compiling would suffer.
 int choose_lanes(const ir::Kernel& kernel, const Isa& isa) {
-  const bool permutes = kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion;
-  const bool waits =
-      kernel.has_loop() || (kernel.fold.commutative && kernel.fold.size() <= 2 && kernel.cost() < 32);
-  return !permutes && waits ? 2 * isa.lanes : isa.lanes;
+  if (kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion) return isa.lanes;
+  if (kernel.has_loop()) return 2 * isa.lanes;
+  const bool is_narrow = kernel.fold.size() <= 2 && itemsize(kernel.inputs) + itemsize(kernel.outputs) <= 48;
+  if (!is_narrow || kernel.body.code.size() > 256) return isa.lanes;
+  if (kernel.cost() >= 64 && isa.kind == IsaKind::avx512) return 4 * isa.lanes;
+  return kernel.cost() >= 24 || kernel.fold.commutative ? 2 * isa.lanes : isa.lanes;
 }
 
 std::vector<ir::Port> scan_columns(const ir::Kernel& kernel) {

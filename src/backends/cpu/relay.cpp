@@ -56,7 +56,8 @@ bool Relay::pass(std::int64_t block, Total& total) {
 void Relay::abandon(std::int64_t block) {
   const std::scoped_lock lock(mutex_);
   first_failure_ = std::min(first_failure_, block);
-  const auto later = std::ranges::remove_if(waiting_, [&](const Arrival& each) { return each.block > block; });
+  const auto later =
+      std::ranges::remove_if(waiting_, [&](const Arrival& each) { return each.block > block; });
   waiting_.erase(later.begin(), later.end());
   changed_.notify_all();
 }

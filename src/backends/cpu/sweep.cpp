@@ -70,10 +70,17 @@ void Sweep::run(const std::function<void(const Step&)>& body, int most_steps) {
       });
 }
 
+/// The hardware's prefetcher alone leaves some of these loops at a third of the memory's speed.
 Values Sweep::read_in_order() {
+  const std::size_t ahead = 8192 / std::clamp<std::size_t>(inputs_.size(), 1, 8);
   Values words;
   for (const Stream& input : inputs_) {
-    const Values loaded = load_elements(code_, address(input), input.port, lanes_);
+    const Pointer from = address(input);
+    for (std::size_t line = 0; line < lanes_ * input.port.itemsize(); line += cache_line) {
+      code_.line("call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)",
+                 code_.offset(from, ahead + line));
+    }
+    const Values loaded = load_elements(code_, from, input.port, lanes_);
     words.insert(words.end(), loaded.begin(), loaded.end());
   }
   return words;

@@ -265,6 +265,10 @@ class Emitter {
     add(embedded::total);
     if (kernel_.sink == Sink::reduce || !target_.has_warps) add(embedded::reduce, "sf_reduce");
     if (kernel_.sink == Sink::reduce) return;
+    if (tiling_.group == 1) {
+      add(embedded::serial_scan, "sf_scan");
+      return;
+    }
     add(embedded::scan);
     add(target_.has_warps ? embedded::look_back_scan : embedded::two_pass_scan, "sf_scan");
   }
@@ -279,7 +283,8 @@ class Emitter {
 
 Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling& tiling) {
   check_features(kernel, target);
-  const ir::Lowering lowering{.widen_float32_division = !target.has_exact_division && !kernel.fast_math};
+  const ir::Lowering lowering{.polynomials = target.is_serial,
+                              .widen_float32_division = !target.has_exact_division && !kernel.fast_math};
   return Emitter(ir::lower(kernel, lowering), target, tiling).emit();
 }
 

@@ -29,7 +29,8 @@ std::size_t local_bytes(const ir::Kernel& kernel, const Target& target, const Ti
   if (kernel.source == ir::Source::expansion) bytes += 2 * tiling.tile();
   if (kernel.sink == ir::Sink::store) return bytes;
   const bool scans = kernel.sink == ir::Sink::scan;
-  if (scans) bytes += (tiling.tile() + (tiling.tile() / 32) + 8) * itemsize(kernel.outputs);
+  if (scans && tiling.group > 1)
+    bytes += (tiling.tile() + (tiling.tile() / 32) + 8) * itemsize(kernel.outputs);
   const int totals = target.has_warps
                          ? (tiling.group / warp) + (scans && fold_rounds(kernel) ? tiling.group : 0)
                          : tiling.group + (tiling.group / 16) + 2;
@@ -40,7 +41,8 @@ Tiling ideal_tiling(const ir::Kernel& kernel, const Target& target) {
   const auto cost = static_cast<std::size_t>(kernel.cost() + 1);
   Tiling tiling{.is_light = cost <= 64 && kernel.body.code.size() <= 256};
   if (target.is_serial) {
-    tiling.packs = fit(std::min(1024 / element_bytes(kernel), (1 << 16) / cost), 256);
+    tiling.is_light = kernel.body.code.size() <= 1024;
+    tiling.packs = fit(std::min(4096 / element_bytes(kernel), (1 << 17) / cost), 256);
     return tiling;
   }
   // 64 bytes a thread keeps memory busy; a long body keeps the device busy without that.

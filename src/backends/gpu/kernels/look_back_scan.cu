@@ -57,7 +57,8 @@ SF_FUNCTION Total sf_look_back(const Launch* launch, LookBack* shared, GroupScan
   for (;;) {
     const bool is_running_total = watched >= 0 && sf_await(launch, watched, &seen) == SF_RUNNING_TOTAL;
     const u32 found = __ballot_sync(SF_ALL_LANES, is_running_total);
-    if (thread % SF_WARP == 0) shared->nearest[thread / SF_WARP] = found == 0 ? -1 : thread + 31 - __clz((int)found);
+    if (thread % SF_WARP == 0)
+      shared->nearest[thread / SF_WARP] = found == 0 ? -1 : thread + 31 - __clz((int)found);
 #if SF_ROUNDS
     shared->seen[thread] = seen;
 #endif

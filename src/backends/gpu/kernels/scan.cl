@@ -2,26 +2,26 @@
 // and coalesced whichever elements are kept.
 
 // A spare word in each 32 keeps threads' consecutive runs in different banks.
-#define SF_PADDED(word) (SF_GROUP == 1 ? (word) : (word) + (word) / 32)
+#define SF_PADDED(word) ((word) + (word) / 32)
 #define SF_STAGE(name, type, width, alignment) type name[SF_PADDED(SF_TILE * width)];
 
 typedef struct {
   SF_OUTPUTS(SF_STAGE)
 } Staging;
 
-#define SF_STAGE_WORDS(name, type, width, alignment)              \
-  SF_UNROLL for (int word = 0; word < width; ++word) {            \
+#define SF_STAGE_WORDS(name, type, width, alignment)                   \
+  SF_UNROLL for (int word = 0; word < width; ++word) {                 \
     staging->name[SF_PADDED(slot * width + word)] = output.name[word]; \
   }
 
-#define SF_WRITE_STAGED(name, type, width, alignment)                   \
+#define SF_WRITE_STAGED(name, type, width, alignment)                    \
   for (u32 word = sf_thread(); word < count * width; word += SF_GROUP) { \
     launch->name[first * width + word] = staging->name[SF_PADDED(word)]; \
   }
 
 // The totals are those of the earlier tiles, of this tile's earlier threads, and of this tile.
-SF_FUNCTION void sf_write_tile(const Launch* launch, SF_LOCAL Staging* staging, i64 tile, const Element* elements,
-                               Total tiles_before, Total threads_before, Total all) {
+SF_FUNCTION void sf_write_tile(const Launch* launch, SF_LOCAL Staging* staging, i64 tile,
+                               const Element* elements, Total tiles_before, Total threads_before, Total all) {
 #if SF_FILTERS
   const i64 first = tiles_before.kept;
   const u32 count = (u32)all.kept;
@@ -46,8 +46,7 @@ SF_FUNCTION void sf_write_tile(const Launch* launch, SF_LOCAL Staging* staging, 
 #else
     const u32 keep = slot < count;
 #endif
-    // A lone thread writes regardless, and overwrites what it did not keep: a CPU guesses branches.
-    if (keep || (SF_GROUP == 1 && SF_HARMLESS_FINISH)) {
+    if (keep) {
       const Output output = sf_finish(launch, element);
       SF_OUTPUTS(SF_STAGE_WORDS)
     }

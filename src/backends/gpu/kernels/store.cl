@@ -1,10 +1,10 @@
 // The store sink: each element's values go to its own place.
 
-#define SF_WRITE_PACK(name, type, width, alignment)                    \
-  name##_pack name;                                                    \
-  SF_UNROLL for (int word = 0; word < SF_PACK * width; ++word) {       \
+#define SF_WRITE_PACK(name, type, width, alignment)                     \
+  name##_pack name;                                                     \
+  SF_UNROLL for (int word = 0; word < SF_PACK * width; ++word) {        \
     name.words[word] = outputs[item + word / width].name[word % width]; \
-  }                                                                    \
+  }                                                                     \
   *(SF_GLOBAL name##_pack*)(launch.name + index * width) = name;
 
 #define SF_WRITE_WORDS(name, type, width, alignment)              \

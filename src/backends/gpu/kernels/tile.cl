@@ -21,8 +21,8 @@ SF_FUNCTION int sf_tile_size(const Launch* launch, i64 tile) {
   return left < SF_TILE ? (int)left : SF_TILE;
 }
 
-#define SF_READ_WORDS(name, type, width, alignment)     \
-  SF_UNROLL for (int word = 0; word < width; ++word) {  \
+#define SF_READ_WORDS(name, type, width, alignment)               \
+  SF_UNROLL for (int word = 0; word < width; ++word) {            \
     inputs[item].name[word] = launch->name[index * width + word]; \
   }
 
@@ -46,12 +46,35 @@ SF_KERNEL sf_partition(SF_PARAMETERS) {
   first_parents[tile] = parent;
 }
 
+#if SF_GROUP == 1
+
+// A lone thread marks the places where a parent starts, and counts the marks as it goes: comparing
+// with the next start would make each step wait for a load.
+SF_FUNCTION void sf_open_tile(const Launch* launch, SF_LOCAL Source* source, i64 tile) {
+  for (int position = 0; position < SF_TILE; ++position) source->starts[position] = 0;
+  const i64 last = launch->first_parents[tile + 1];
+  for (i64 parent = launch->first_parents[tile] + 1; parent <= last; ++parent) {
+    source->starts[launch->input0[parent] - tile * SF_TILE] = 1;
+  }
+}
+
+SF_FUNCTION void sf_read(const Launch* launch, SF_LOCAL Source* source, i64 tile, int size, Input* inputs) {
+  i64 index = launch->first_parents[tile];
+  for (int item = 0; item < SF_ITEMS; ++item) {
+    index += source->starts[item];
+    SF_INPUTS(SF_READ_WORDS)
+  }
+}
+
+#else
+
 SF_FUNCTION void sf_open_tile(const Launch* launch, SF_LOCAL Source* source, i64 tile) {
   const i64 first = launch->first_parents[tile];
   const int count = (int)(launch->first_parents[tile + 1] - first) + 1;
   sf_barrier();
   for (int parent = 1 + sf_thread(); parent <= count; parent += SF_GROUP) {
-    source->starts[parent] = (u16)(parent < count ? launch->input0[first + parent] - tile * SF_TILE : SF_TILE);
+    source->starts[parent] =
+        (u16)(parent < count ? launch->input0[first + parent] - tile * SF_TILE : SF_TILE);
   }
   sf_barrier();
 }
@@ -62,7 +85,7 @@ SF_FUNCTION void sf_read(const Launch* launch, SF_LOCAL Source* source, i64 tile
   int parent = 0;
   SF_UNROLL for (int item = 0; item < SF_ITEMS; ++item) {
     const int position = sf_position(item);
-    if (item % (SF_STRIPED && SF_GROUP > 1 ? SF_PACK : SF_ITEMS) == 0) {
+    if (item % (SF_STRIPED ? SF_PACK : SF_ITEMS) == 0) {
       for (int left = count - parent; left > 1; left -= left / 2) {
         if (source->starts[parent + left / 2] <= position) parent += left / 2;
       }
@@ -74,6 +97,8 @@ SF_FUNCTION void sf_read(const Launch* launch, SF_LOCAL Source* source, i64 tile
   }
 }
 
+#endif
+
 #else
 
 typedef struct {
@@ -82,10 +107,10 @@ typedef struct {
 
 SF_FUNCTION void sf_open_tile(const Launch* launch, SF_LOCAL Source* source, i64 tile) {}
 
-#define SF_READ_PACK(name, type, width, alignment)                                           \
-  const name##_pack name = *(const SF_GLOBAL name##_pack*)(launch->name + index * width);    \
-  SF_UNROLL for (int word = 0; word < SF_PACK * width; ++word) {                             \
-    inputs[item + word / width].name[word % width] = name.words[word];                       \
+#define SF_READ_PACK(name, type, width, alignment)                                        \
+  const name##_pack name = *(const SF_GLOBAL name##_pack*)(launch->name + index * width); \
+  SF_UNROLL for (int word = 0; word < SF_PACK * width; ++word) {                          \
+    inputs[item + word / width].name[word % width] = name.words[word];                    \
   }
 
 SF_FUNCTION void sf_read(const Launch* launch, SF_LOCAL Source* source, i64 tile, int size, Input* inputs) {
@@ -118,7 +143,8 @@ SF_FUNCTION void sf_evaluate(const Launch* launch, SF_LOCAL Source* source, i64 
   } else {
     SF_UNROLL for (int item = 0; item < SF_ITEMS; ++item) {
       const int position = sf_position(item);
-      elements[item] = position < size ? sf_body(launch, tile * SF_TILE + position, inputs[item]) : sf_blank();
+      elements[item] =
+          position < size ? sf_body(launch, tile * SF_TILE + position, inputs[item]) : sf_blank();
     }
   }
 }

@@ -39,12 +39,14 @@ SF_FUNCTION Total sf_join_elements(const Launch* launch, const Element* elements
   SF_UNROLL for (int item = 0; item < SF_ITEMS; ++item) totals[item] = sf_total_of(elements[item]);
   _Pragma("unroll") for (int level = 1; level <= SF_LOG_ITEMS; ++level) {
     const int reach = SF_ITEMS >> level;
-    SF_UNROLL for (int item = 0; item < reach; ++item) totals[item] = sf_join(launch, totals[item], totals[item + reach]);
+    SF_UNROLL for (int item = 0; item < reach; ++item) totals[item] =
+        sf_join(launch, totals[item], totals[item + reach]);
   }
   return totals[0];
 #else
   Total total = sf_total_of(elements[0]);
-  SF_UNROLL for (int item = 1; item < SF_ITEMS; ++item) total = sf_join(launch, total, sf_total_of(elements[item]));
+  SF_UNROLL for (int item = 1; item < SF_ITEMS; ++item) total =
+      sf_join(launch, total, sf_total_of(elements[item]));
   return total;
 #endif
 }
@@ -131,7 +133,8 @@ SF_FUNCTION Total sf_scan_group(const Launch* launch, SF_LOCAL GroupScan* shared
   sf_barrier();
   if (thread < SF_ROWS) {
     Total row = sf_nothing();
-    for (int column = 0; column < SF_ROW; ++column) row = sf_rake(launch, &shared->cells[thread][column], row);
+    for (int column = 0; column < SF_ROW; ++column)
+      row = sf_rake(launch, &shared->cells[thread][column], row);
     shared->cells[thread][SF_ROW] = row;
   }
   sf_barrier();
@@ -142,7 +145,8 @@ SF_FUNCTION Total sf_scan_group(const Launch* launch, SF_LOCAL GroupScan* shared
   }
   sf_barrier();
   *all = shared->all;
-  return sf_join(launch, shared->cells[thread / SF_ROW][SF_ROW], shared->cells[thread / SF_ROW][thread % SF_ROW]);
+  return sf_join(launch, shared->cells[thread / SF_ROW][SF_ROW],
+                 shared->cells[thread / SF_ROW][thread % SF_ROW]);
 #endif
 }
 

@@ -9,7 +9,8 @@ SF_KERNEL sf_scan(SF_PARAMETERS) {
   const int earlier_groups = (int)sf_group();
   const int share = (earlier_groups + SF_GROUP - 1) / SF_GROUP;
   Total before = sf_nothing();
-  for (int group = sf_thread() * share; group < (sf_thread() + 1) * share && group < earlier_groups; ++group) {
+  for (int group = sf_thread() * share; group < (sf_thread() + 1) * share && group < earlier_groups;
+       ++group) {
     before = sf_join(&launch, before, ((SF_GLOBAL Total*)(control + SF_WORKSPACE))[group]);
   }
   sf_scan_group(&launch, &group_scan, before, &before);
@@ -20,7 +21,8 @@ SF_KERNEL sf_scan(SF_PARAMETERS) {
     Element elements[SF_ITEMS];
     sf_evaluate(&launch, &source, tile, elements);
     Total all;
-    const Total threads_before = sf_scan_group(&launch, &group_scan, sf_join_elements(&launch, elements), &all);
+    const Total threads_before =
+        sf_scan_group(&launch, &group_scan, sf_join_elements(&launch, elements), &all);
     sf_write_tile(&launch, &staging, tile, elements, before, threads_before, all);
     before = sf_join(&launch, before, all);
   }

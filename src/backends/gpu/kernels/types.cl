@@ -63,7 +63,10 @@ typedef struct {
   Fold fold;
 #endif
   SF_VALUES(SF_MEMBER)
-#if SF_FILTERS
+#if SF_FILTERS && SF_GROUP == 1
+  // A CPU's calling convention would pack anything narrower into one register with the values.
+  i64 keep;
+#elif SF_FILTERS
   u8 keep;
 #endif
 } Element;
