@@ -5,13 +5,16 @@ namespace support {
 namespace {
 
 // X(name, the bound on the CPU, the bound elsewhere, arguments)
-#define STREAMFUSE_MATH(X)                                                                                \
-  X(cbrt, 4, 4, a)                                                                                        \
-  X(exp, 2, 3, a) X(exp2, 2, 3, a) X(expm1, 2, 3, a) X(log, 2, 3, a) X(log2, 2, 3, a) X(log10, 2, 3, a)   \
-      X(log1p, 2, 2, a) X(sin, 2, 4, a) X(cos, 2, 4, a) X(tan, 2, 5, a) X(asin, 2, 4, a) X(acos, 2, 4, a) \
-          X(atan, 2, 5, a) X(sinh, 2, 4, a) X(cosh, 2, 4, a) X(tanh, 2, 5, a) X(asinh, 2, 4, a)           \
-              X(acosh, 2, 4, a) X(atanh, 2, 5, a) X(erf, 2, 16, a) X(erfc, 5, 16, a) X(pow, 2, 16, a, b)  \
-                  X(atan2, 2, 6, a, b) X(hypot, 2, 4, a, b) X(fmod, 0, 0, a, b)
+// clang-format off
+#define STREAMFUSE_MATH(X) \
+  X(cbrt, 4, 4, a) X(exp, 2, 3, a) X(exp2, 2, 3, a) X(expm1, 2, 3, a) \
+  X(log, 2, 3, a) X(log2, 2, 3, a) X(log10, 2, 3, a) X(log1p, 2, 2, a) \
+  X(sin, 2, 4, a) X(cos, 2, 4, a) X(tan, 2, 5, a) X(asin, 2, 4, a) \
+  X(acos, 2, 4, a) X(atan, 2, 5, a) X(sinh, 2, 4, a) X(cosh, 2, 4, a) \
+  X(tanh, 2, 5, a) X(asinh, 2, 4, a) X(acosh, 2, 4, a) X(atanh, 2, 5, a) \
+  X(erf, 2, 16, a) X(erfc, 5, 16, a) X(pow, 2, 16, a, b) X(atan2, 2, 6, a, b) \
+  X(hypot, 2, 4, a, b) X(fmod, 0, 0, a, b)
+// clang-format on
 
 struct Function {
   const char* name;

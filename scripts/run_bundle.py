@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Runs the bundle's tests and benchmarks, and writes log.txt and results.json to a folder."""
+
+import argparse
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+BUNDLE = Path(__file__).resolve().parent
+TESTS = str(BUNDLE / "bin/device_tests")
+Result = dict[str, Any]
+Job = tuple[list[str], dict[str, str]]
+
+
+class Run:
+    def __init__(self, device: str, log: Path, scratch: Path) -> None:
+        self.device = device
+        self.log = log
+        self.scratch = scratch
+        self.deadline = 0.0
+        listing = subprocess.check_output([BUNDLE / "bin/streamfuse", "devices", "--json"])
+        self.devices = json.loads(listing)
+
+    def execute(self, *jobs: Job) -> Result:
+        """Runs the jobs side by side, until the deadline."""
+        outputs = [self.scratch / f"output{number}" for number in range(len(jobs))]
+        processes = []
+        for (command, settings), path in zip(jobs, outputs, strict=True):
+            environment = os.environ | {"STREAMFUSE_CACHE_DIR": str(self.scratch / "kernels")} | settings
+            with path.open("w") as output:
+                processes.append(
+                    subprocess.Popen(
+                        command, env=environment, stdout=output, stderr=output, start_new_session=True
+                    )
+                )
+        timed_out = False
+        for process in processes:
+            try:
+                process.wait(max(0, self.deadline - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                timed_out = True
+        with self.log.open("ab") as log:
+            for (command, _), path in zip(jobs, outputs, strict=True):
+                log.write(f"\n$ {' '.join(command)}\n".encode() + path.read_bytes())
+        passed = all(process.wait() == 0 for process in processes)
+        return {"status": "timed out" if timed_out else "passed" if passed else "failed"}
+
+    def tests(self, device: str | None = None) -> Result:
+        shards = min(8, len(os.sched_getaffinity(0)))
+        reports = [Path(tempfile.mkdtemp(dir=self.scratch)) / "report.json" for _ in range(shards)]
+        settings = {"STREAMFUSE_DEVICE": device or self.device, "GTEST_TOTAL_SHARDS": str(shards)}
+        result = self.execute(
+            *(
+                ([TESTS, f"--gtest_output=json:{report}"], settings | {"GTEST_SHARD_INDEX": str(shard)})
+                for shard, report in enumerate(reports)
+            )
+        )
+        outcomes = {
+            f"{suite['name']}.{test['name']}": "FAILED" if test.get("failures") else test["result"]
+            for report in filter(Path.exists, reports)
+            for suite in json.loads(report.read_text())["testsuites"]
+            for test in suite["testsuite"]
+            if test["status"] == "RUN"
+        }
+        return result | {
+            "passed": list(outcomes.values()).count("COMPLETED"),
+            "skipped": [name for name, outcome in outcomes.items() if outcome == "SKIPPED"],
+            "failed": [name for name, outcome in outcomes.items() if outcome == "FAILED"],
+        }
+
+    def opencl(self) -> Result:
+        if all(device["name"] != "opencl:0" for device in self.devices):
+            return {"status": "skipped", "reason": "there is no OpenCL device"}
+        return self.tests("opencl:0")
+
+    def sanitizer(self) -> Result:
+        program = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
+        if not self.device.startswith("cuda") or program is None:
+            return {"status": "skipped", "reason": "it needs a CUDA device and compute-sanitizer"}
+        settings = {
+            "STREAMFUSE_DEVICE": self.device,
+            "STREAMFUSE_TEST_SIZE": "20001",
+            "STREAMFUSE_EXACT_BUFFERS": "1",
+        }
+        arguments = ["--error-exitcode", "1", TESTS, "--gtest_filter=Skeletons.*"]
+        tools = ("memcheck", "racecheck", "synccheck")
+        return self.execute(*(([program, "--tool", tool, *arguments], settings) for tool in tools))
+
+    def benchmark(self, log_sizes: list[int], *options: str) -> Result:
+        report = Path(tempfile.mkdtemp(dir=self.scratch)) / "rows.json"
+        command = [sys.executable, str(BUNDLE / "bench/run.py"), f"--build={BUNDLE}", f"--json={report}"]
+        sizes = [f"--size={1 << bits}" for bits in log_sizes if bits <= 24 or self.device.startswith("cuda")]
+        result = self.execute(([*command, f"--device={self.device}", *sizes, *options], {}))
+        return result | {"rows": json.loads(report.read_text()) if report.exists() else []}
+
+
+# Each with its share of the time. What one leaves unused goes to those after it.
+PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
+    "tests": (3, Run.tests),
+    "bench": (3, lambda run: run.benchmark([26, 10, 28, 22, 18, 14], "--native")),
+    "sanitizer": (1, Run.sanitizer),
+    "opencl": (2, Run.opencl),
+    "peers": (3, lambda run: run.benchmark([26, 10])),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--part", action="append", choices=PARTS, help="by default, all")
+    parser.add_argument("--device", default="cuda:0")
+    parser.add_argument("--seconds", type=int, default=460, help="for all the parts together")
+    options = parser.parse_args()
+    end = time.monotonic() + options.seconds
+    options.folder.mkdir(parents=True, exist_ok=True)
+    log = options.folder / "log.txt"
+    log.write_text("")
+
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Run(options.device, log, Path(scratch))
+        if all(device["name"] != options.device for device in run.devices):
+            sys.exit(f"{options.device} is not here:\n{json.dumps(run.devices, indent=1)}")
+        parts: dict[str, Result] = {}
+        names = options.part or list(PARTS)
+        for position, name in enumerate(names):
+            share, perform = PARTS[name]
+            start = time.monotonic()
+            run.deadline = start + (end - start) * share / sum(PARTS[later][0] for later in names[position:])
+            result = parts[name] = perform(run) | {"seconds": round(time.monotonic() - start)}
+            print(name, {key: value for key, value in result.items() if key != "rows"}, flush=True)
+            everything = {"device": options.device, "devices": run.devices, "parts": parts}
+            (options.folder / "results.json").write_text(json.dumps(everything, indent=1))
+    return 0 if all(part["status"] in ("passed", "skipped") for part in parts.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
