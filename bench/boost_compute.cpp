@@ -67,12 +67,4 @@ void run(bench::Harness& harness) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  try {
-    bench::Harness harness("boost.compute", argc, argv);
-    run(harness);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-  }
-}
+int main(int argc, char** argv) { return bench::run_contender("boost.compute", argc, argv, run); }

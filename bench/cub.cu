@@ -102,7 +102,4 @@ void run(Harness& harness) {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) {
-  bench::Harness harness("cub", argc, argv);
-  bench::run(harness);
-}
+int main(int argc, char** argv) { return bench::run_contender("cub", argc, argv, bench::run); }

@@ -90,4 +90,16 @@ double total(const std::vector<T>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+/// A contender's main.
+inline int run_contender(const char* name, int argc, char** argv, void (*run)(Harness&)) {
+  try {
+    Harness harness(name, argc, argv);
+    run(harness);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", name, error.what());
+    return 1;
+  }
+}
+
 }  // namespace bench

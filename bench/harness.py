@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 
 def scrambled(size: int, seed: int) -> NDArray[np.uint32]:
-    bits = np.arange(size, dtype=np.uint32) + np.uint32(seed << 29)
+    bits: NDArray[np.uint32] = np.arange(size, dtype=np.uint32) + np.uint32(seed << 29)
     bits = (bits ^ (bits >> np.uint32(16))) * np.uint32(0x9E3779B1)
     bits = (bits ^ (bits >> np.uint32(15))) * np.uint32(0x85EBCA77)
     bits ^= bits >> np.uint32(16)

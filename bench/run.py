@@ -44,7 +44,7 @@ def commands(device: str, programs: Path) -> Iterator[tuple[list[str], bool]]:
         if (program := programs / f"bench_{name}").exists():
             yield [str(program)], False
         else:
-            print(f"{program.name} was not built", file=sys.stderr)
+            print(f"{program.name} is not here", file=sys.stderr)
     for name in libraries:
         script = (
             [str(HERE / "numba_loops.py")] if name == "numba" else [str(HERE / "array_libraries.py"), name]

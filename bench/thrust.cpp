@@ -9,7 +9,7 @@
 namespace bench {
 namespace {
 
-void run(const Harness& harness) {
+void run(Harness& harness) {
   ThrustData data(harness);
   const std::int64_t size = harness.size();
   const auto time_array = [&](const char* name, const auto& write) {
@@ -46,4 +46,4 @@ void run(const Harness& harness) {
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) { bench::run(bench::Harness(BENCH_CONTENDER, argc, argv)); }
+int main(int argc, char** argv) { return bench::run_contender(BENCH_CONTENDER, argc, argv, bench::run); }

@@ -21,9 +21,9 @@ class Progress {
   void begin_step(std::string_view algorithm, std::string_view device) {
     constexpr std::size_t width = 30;
     const std::size_t filled = width * done_++ / steps_;
-    if (is_shown_)
-      fmt::print(stderr, "{}[{:#<{}}{:.<{}}] {}: {}", erase_line, "", filled, "", width - filled, algorithm,
-                 device);
+    if (!is_shown_) return;
+    fmt::print(stderr, "{}[{:#<{}}{:.<{}}] {}: {}", erase_line, "", filled, "", width - filled, algorithm,
+               device);
   }
 
  private:

@@ -5,7 +5,7 @@ namespace workloads {
 namespace {
 
 sf::Array run(const sf::Array& input) {
-  return with_stream(input, [&](auto values) {
+  return with_stream(input, [&](const auto& values) {
     const Moments of = moments(values, input.size());
     return values.filter([&](auto x) { return sf::abs(sf::cast<double>(x) - of.mean) > 2 * of.deviation; })
         .to_array();

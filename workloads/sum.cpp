@@ -5,8 +5,9 @@ namespace workloads {
 namespace {
 
 sf::Array run(const sf::Array& input) {
-  return with_stream(
-      input, [](auto values) { return sf::asarray(std::array{values.sum()}, sf::Device()).reshape({}); });
+  return with_stream(input, [](const auto& values) {
+    return sf::asarray(std::array{values.sum()}, sf::Device()).reshape({});
+  });
 }
 
 void run_serially(const Column& input, Column& output) {

@@ -79,8 +79,8 @@ std::int64_t Execution::output_capacity() {
   constexpr std::uint64_t always_worth_it = 256 << 20;
   const std::int64_t read = kernel_->source == ir::Source::expansion ? parents_ : size_;
   const std::uint64_t budget =
-      std::min(std::max(always_worth_it, 4 * read * itemsize(kernel_->inputs)),
-               std::min(device_.info().largest_buffer_bytes, device_.info().memory_bytes / 3));
+      std::min({std::max(always_worth_it, 4 * read * itemsize(kernel_->inputs)),
+                device_.info().largest_buffer_bytes, device_.info().memory_bytes / 3});
   if (static_cast<std::uint64_t>(size_) <= budget / itemsize(kernel_->outputs)) return size_;
   const ir::Kernel counting = plan::counting_kernel(*kernel_);
   return total_size(counting, run(counting, {}).totals);

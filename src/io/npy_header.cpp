@@ -33,7 +33,7 @@ std::string type_code(Type type) {
 
 const Literal& expect(const Literal& literal, Kind kind, std::string_view what) {
   if (literal.kind != kind) fail(ErrorKind::file, "its header has a malformed {}", what);
-  return literal;
+  return literal;  // NOLINT(bugprone-return-const-ref-from-parameter): it is never given a temporary
 }
 
 const Literal& entry(const Literal& dict, std::string_view key) {

@@ -69,8 +69,8 @@ class Parser {
 
   std::int64_t parse_number(std::size_t most_digits, int base) {
     std::int64_t number = 0;
-    const auto [end, error] =
-        std::from_chars(rest_.data(), rest_.data() + std::min(most_digits, rest_.size()), number, base);
+    const std::string_view digits = rest_.substr(0, most_digits);
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
     if (error != std::errc()) reject("a value");
     rest_.remove_prefix(end - rest_.data());
     return number;

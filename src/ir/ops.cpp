@@ -146,7 +146,7 @@ constexpr std::array table = {
     ROW(shift_left,  2, 1,  "<<", {"shl", "shl", ""},        BINARY(Integer, shift_left(a, b))),
     ROW(shift_right, 2, 1,  ">>", {"ashr", "lshr", ""},      BINARY(Integer, shift_right(a, b))),
     ROW(popcount,    1, 4,  "",   {"@ctpop", "@ctpop", ""},  UNARY(Integer, std::popcount(to_bits(a)))),
-    ROW(countl_zero, 1, 4,  "",   {"@ctlz", "@ctlz", ""},    UNARY(Integer, 8 * sizeof(T) - std::bit_width(to_bits(a)))),
+    ROW(countl_zero, 1, 4,  "",   {"@ctlz", "@ctlz", ""},    UNARY(Integer, (8 * sizeof(T)) - std::bit_width(to_bits(a)))),
     ROW(abs,         1, 1,  "",   {"", "", "@fabs"},         UNARY(Real, std::abs(a))),
     ROW(copysign,    2, 1,  "",   {"", "", "@copysign"},     BINARY(Real, std::copysign(a, b))),
     ROW(fma,         3, 1,  "",   {"", "", "@fma"},          meaning([]<Real T>(T a, T b, T c) { return std::fma(a, b, c); })),

@@ -77,7 +77,7 @@ TEST_F(Strictness, DriverErrors) {
   EXPECT_EQ(launch("", 1, 129), 1);
   EXPECT_EQ(driver().cuMemAlloc(&buffer, 0), 1);
   EXPECT_EQ(driver().cuMemsetD8Async(buffer, 0, bytes + 1, scope.stream()), 1);
-  std::jthread([&] { EXPECT_EQ(driver().cuMemFree(buffer), 201); });
+  std::thread([&] { EXPECT_EQ(driver().cuMemFree(buffer), 201); }).join();
 }
 
 TEST_F(Strictness, UndefinedBehaviourStopsTheTest) {

@@ -191,7 +191,7 @@ int cuEventSynchronize(CUevent_st* event) {
 
 int cuGetErrorString(int /*error*/, const char** text) { return give(text, "simulated error"); }
 
-int cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+int cuLaunchKernel(CUfunc_st* function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
                    unsigned block_y, unsigned block_z, unsigned dynamic_bytes, CUstream_st* stream,
                    void** parameters, void** extra) {
   if (grid_y * grid_z * block_y * block_z != 1 || dynamic_bytes != 0 || extra != nullptr) {
@@ -200,8 +200,8 @@ int cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, unsign
   return with(stream, [&](CUctx_st& context) {
     const Entry& entry = *function->entry;
     if (function->module->context != &context) return invalid_handle;
-    if (grid_x == 0 || grid_x > INT32_MAX || block_x == 0 ||
-        std::cmp_greater(block_x, std::min(entry.most_threads, 1024)))
+    if (blocks == 0 || blocks > INT32_MAX || threads == 0 ||
+        std::cmp_greater(threads, std::min(entry.most_threads, 1024)))
       return invalid_value;
     std::vector<Word> arguments(entry.parameter_count);
     for (int index = 0; index < entry.parameter_count; ++index)
@@ -209,9 +209,9 @@ int cuLaunchKernel(CUfunc_st* function, unsigned grid_x, unsigned grid_y, unsign
     stream->pending.emplace_back([=, error = std::exchange(state().kernel_error, 0)] {
       if (function->module->library == nullptr) violation("a module was unloaded before its kernel ran");
       stream->context->fatal_error = error;
-      if (error == 0)
-        stream->context->memory.with_access(arguments,
-                                            [&] { run_grid(entry, grid_x, block_x, arguments.data()); });
+      if (error != 0) return;
+      stream->context->memory.with_access(arguments,
+                                          [&] { run_grid(entry, blocks, threads, arguments.data()); });
     });
     return success;
   });

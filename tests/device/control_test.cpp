@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 void expect_same_map(const auto& function) {
-  expect_agreement<T>([&](auto items) { return items.map(function).to_vector(); }, few_lengths());
+  expect_agreement<T>([&](const auto& items) { return items.map(function).to_vector(); }, few_lengths());
 }
 
 TEST(Control, WhenGuardsAnIndex) {
@@ -81,9 +81,9 @@ TEST(Control, OperatorsMayUseTables) {
                               {6, 6});
   const auto member = [](auto x) { return sf::cast<std::uint8_t>(x % 6); };
   expect_agreement<std::uint32_t>(
-      [&](auto words) { return words.map(member).scan(std::uint8_t{4}, products).to_vector(); });
+      [&](const auto& words) { return words.map(member).scan(std::uint8_t{4}, products).to_vector(); });
   expect_agreement<std::uint32_t>(
-      [&](auto words) { return words.map(member).reduce(std::uint8_t{4}, products); });
+      [&](const auto& words) { return words.map(member).reduce(std::uint8_t{4}, products); });
 }
 
 TEST(Control, MoreVaryingConstantsThanAKernelHasArguments) {

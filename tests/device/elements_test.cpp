@@ -19,9 +19,9 @@ void expect_intact() {
   using Keyed = std::pair<std::uint16_t, T>;
   const auto count = [](auto key, auto) { return key % 3; };
   const auto keep_later = [](auto, auto later) { return later; };
-  expect_agreement<T>([](auto items) { return items.map(identity).to_vector(); }, few_lengths());
+  expect_agreement<T>([](const auto& items) { return items.map(identity).to_vector(); }, few_lengths());
   expect_agreement<Keyed>(
-      [&](auto items) {
+      [&](const auto& items) {
         return items.expand(count, [](auto, auto item, auto) { return item; })
             .exclusive_scan(T{}, keep_later)
             .to_vector();
@@ -57,8 +57,8 @@ TEST(Elements, RecordsAreBuiltAndUpdated) {
   const auto merge = [](auto a, auto b) {
     return sf::Traced<Padded>{a.tag ^ b.tag, a.wide + b.wide, sf::max(a.narrow, b.narrow), a.flag || b.flag};
   };
-  expect_agreement<Nested>([&](auto items) { return items.map(rebuild).to_vector(); }, few_lengths());
-  expect_agreement<Padded>([&](auto items) { return items.reduce(Padded{}, merge); }, few_lengths());
+  expect_agreement<Nested>([&](const auto& items) { return items.map(rebuild).to_vector(); }, few_lengths());
+  expect_agreement<Padded>([&](const auto& items) { return items.reduce(Padded{}, merge); }, few_lengths());
 }
 
 TEST(Elements, MatrixProductsKeepTheirOrder) {
@@ -78,9 +78,10 @@ TEST(Elements, MatrixProductsKeepTheirOrder) {
   };
   const Matrix start{1, 2, 0, 0, 0, 1, 0, 4, 6, 0, 1, 0, 0, 0, 0, 1};
   const std::vector<std::int64_t> sizes{1, 33, 257, std::min<std::int64_t>(large_size(), 40'001)};
-  expect_agreement<Matrix>([&](auto items) { return items.map(invertible).reduce(start, product); }, sizes);
-  expect_agreement<Matrix>([&](auto items) { return items.map(invertible).scan(start, product).to_vector(); },
+  expect_agreement<Matrix>([&](const auto& items) { return items.map(invertible).reduce(start, product); },
                            sizes);
+  expect_agreement<Matrix>(
+      [&](const auto& items) { return items.map(invertible).scan(start, product).to_vector(); }, sizes);
 }
 
 struct Diamond {

@@ -54,7 +54,8 @@ void expect_integer_operations() {
                                                 sf::rotr(bits, b)};
     return std::tuple(arithmetic, comparisons(a, b), casts(a));
   };
-  expect_agreement<Operands<T>>([&](auto items) { return items.map(operations).to_vector(); }, few_lengths());
+  expect_agreement<Operands<T>>([&](const auto& items) { return items.map(operations).to_vector(); },
+                                few_lengths());
 }
 
 template <class T>
@@ -66,7 +67,7 @@ void expect_float_operations() {
                                                 a - b,
                                                 a * b,
                                                 a / b,
-                                                a * b + c,
+                                                (a * b) + c,
                                                 -a,
                                                 sf::sqrt(a),
                                                 sf::abs(a),
@@ -85,7 +86,8 @@ void expect_float_operations() {
     const std::array tests{sf::isnan(a), sf::isinf(a), sf::isfinite(a), sf::signbit(sign)};
     return std::tuple(arithmetic, comparisons(a, b), tests, casts(a));
   };
-  expect_agreement<Operands<T>>([&](auto items) { return items.map(operations).to_vector(); }, few_lengths());
+  expect_agreement<Operands<T>>([&](const auto& items) { return items.map(operations).to_vector(); },
+                                few_lengths());
 }
 
 TEST(Operations, Int8) { expect_integer_operations<std::int8_t>(); }

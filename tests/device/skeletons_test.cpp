@@ -13,72 +13,77 @@ constexpr auto up_to_four = [](auto x) { return x % 5; };
 constexpr auto with_rank = [](auto x, auto rank) { return x + (sf::cast<Word>(rank) * 77); };
 
 TEST(Skeletons, Map) {
-  expect_agreement<Word>([](auto words) { return words.map(scramble).to_vector(); });
+  expect_agreement<Word>([](const auto& words) { return words.map(scramble).to_vector(); });
 }
 
 TEST(Skeletons, MapOfBytesToWords) {
-  expect_agreement<std::int8_t>(
-      [](auto bytes) { return bytes.map([](auto x) { return sf::cast<std::int64_t>(x) * 3; }).to_vector(); });
+  expect_agreement<std::int8_t>([](const auto& bytes) {
+    return bytes.map([](auto x) { return sf::cast<std::int64_t>(x) * 3; }).to_vector();
+  });
 }
 
 TEST(Skeletons, Reduce) {
-  expect_agreement<Word>([](auto words) { return words.map(scramble).reduce(Word{7}, plus); });
+  expect_agreement<Word>([](const auto& words) { return words.map(scramble).reduce(Word{7}, plus); });
 }
 
 TEST(Skeletons, ReduceInOrder) {
-  expect_agreement<Word>([](auto words) { return words.map(to_affine).reduce(Affine{3, 5}, compose); });
+  expect_agreement<Word>(
+      [](const auto& words) { return words.map(to_affine).reduce(Affine{3, 5}, compose); });
 }
 
 TEST(Skeletons, Filter) {
-  expect_agreement<Word>([](auto words) { return words.filter(one_in_three).map(scramble).to_vector(); });
+  expect_agreement<Word>(
+      [](const auto& words) { return words.filter(one_in_three).map(scramble).to_vector(); });
 }
 
 TEST(Skeletons, FilterThatKeepsAllOrNone) {
   for (const Word limit : {0U, 4U}) {
     expect_agreement<Word>(
-        [&](auto words) { return words.filter([&](auto x) { return x % 4 < limit; }).to_vector(); });
+        [&](const auto& words) { return words.filter([&](auto x) { return x % 4 < limit; }).to_vector(); });
   }
 }
 
 TEST(Skeletons, FilterThenReduceInOrder) {
-  expect_agreement<Word>(
-      [](auto words) { return words.filter(one_in_three).map(to_affine).reduce(Affine{3, 5}, compose); });
+  expect_agreement<Word>([](const auto& words) {
+    return words.filter(one_in_three).map(to_affine).reduce(Affine{3, 5}, compose);
+  });
 }
 
 TEST(Skeletons, Scan) {
   expect_agreement<std::int64_t>(
-      [](auto numbers) { return numbers.scan(std::int64_t{9}, plus).to_vector(); });
+      [](const auto& numbers) { return numbers.scan(std::int64_t{9}, plus).to_vector(); });
 }
 
 TEST(Skeletons, ScanOfFloats) {
   const auto larger = [](auto a, auto b) { return sf::max(a, b); };
-  expect_agreement<Word>([&](auto words) {
+  expect_agreement<Word>([&](const auto& words) {
     return words.map([](auto x) { return sf::cast<float>(x * 2654435761U); }).scan(1.0F, larger).to_vector();
   });
 }
 
 TEST(Skeletons, ExclusiveScanInOrder) {
-  expect_agreement<Word>(
-      [](auto words) { return words.map(to_affine).exclusive_scan(Affine{3, 5}, compose).to_vector(); });
+  expect_agreement<Word>([](const auto& words) {
+    return words.map(to_affine).exclusive_scan(Affine{3, 5}, compose).to_vector();
+  });
 }
 
 TEST(Skeletons, FilterThenScanThenFilter) {
-  expect_agreement<Word>([](auto words) {
+  expect_agreement<Word>([](const auto& words) {
     return words.filter(one_in_three).scan(Word{1}, plus).map(scramble).filter(one_in_three).to_vector();
   });
 }
 
 TEST(Skeletons, Expand) {
-  expect_agreement<Word>([](auto words) { return words.expand(up_to_four, with_rank).to_vector(); });
+  expect_agreement<Word>([](const auto& words) { return words.expand(up_to_four, with_rank).to_vector(); });
 }
 
 TEST(Skeletons, ExpandThenReduce) {
   expect_agreement<Word>(
-      [](auto words) { return words.expand(up_to_four, with_rank).reduce(Word{0}, plus); });
+      [](const auto& words) { return words.expand(up_to_four, with_rank).reduce(Word{0}, plus); });
 }
 
 TEST(Skeletons, ExpandThenFilterThenScan) {
-  expect_agreement<Word>([](auto words) {
+  expect_agreement<Word>([](const auto& words) {
     return words.expand(up_to_four, with_rank)
         .filter(one_in_three)
         .map(to_affine)

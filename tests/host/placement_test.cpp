@@ -20,7 +20,7 @@ TEST(Placement, AutoIsWhereTheDataIs) {
 TEST(Placement, ScopesAreCapturedAndPerThread) {
   const auto recorded = [] {
     const sf::DeviceScope scope(sf::Device("opencl:0"));
-    std::jthread([] { EXPECT_TRUE(sf::default_device().is_auto()); });
+    std::thread([] { EXPECT_TRUE(sf::default_device().is_auto()); }).join();
     return sf::stream(values);
   }();
   EXPECT_TRUE(sf::default_device().is_auto());

@@ -61,6 +61,7 @@ struct MapPartsTrait<Change, std::pair<A, B>>
 template <template <class> class Change, class V, std::size_t N>
 struct MapPartsTrait<Change, std::array<V, N>> : std::type_identity<std::array<MapParts<Change, V>, N>> {};
 template <template <class> class Change, class V, std::size_t N>
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): records have them
 struct MapPartsTrait<Change, V[N]> : MapPartsTrait<Change, std::array<V, N>> {};
 
 template <class E>

@@ -173,7 +173,10 @@ std::vector<runtime::Device*> open_devices() {
          "install your GPU's driver, or PoCL for the CPU",
          platforms.size());
   }
-  std::ranges::stable_partition(found, std::not_fn(is_cpu));
+  std::vector<cl_device_id> cpus;
+  std::ranges::copy_if(found, std::back_inserter(cpus), is_cpu);
+  std::erase_if(found, is_cpu);
+  found.insert(found.end(), cpus.begin(), cpus.end());
   std::vector<runtime::Device*> devices;
   devices.reserve(found.size());
   for (cl_device_id device : found) devices.push_back(new Device(device, devices.size()));
