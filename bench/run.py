@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -70,6 +70,14 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
     for row in rows:
         row.contender += KEPT if keeps else ""
     return rows
+
+
+def best_of(rows: Iterable[Row]) -> list[Row]:
+    best: dict[tuple[str, str], Row] = {}
+    for row in rows:
+        kept = best.setdefault((row.contender, row.case), row)
+        kept.ms, kept.first_ms = min(kept.ms, row.ms), min(kept.first_ms, row.first_ms)
+    return list(best.values())
 
 
 def versus(ours: Row, peers: list[Row], first_call: bool = False) -> str:
@@ -149,6 +157,7 @@ def main() -> None:
     )
     parser.add_argument("--device", action="append", help="by default, cpu and opencl:0")
     parser.add_argument("--size", type=int, action="append", help="by default, 1000 and 2^24")
+    parser.add_argument("--rounds", type=int, default=1, help="run them all in turn, and keep each best")
     parser.add_argument("--native", action="store_true", help="leave out the Python peers")
     parser.add_argument("--compile-times", action="store_true", help="also time the C++ compiler")
     parser.add_argument("--json", type=Path, help="write every row here, as it is measured")
@@ -158,13 +167,14 @@ def main() -> None:
     for device in options.device or ["cpu", "opencl:0"]:
         contenders = list(commands(device, options.build / "bin"))
         for size in options.size or [1000, 1 << 24]:
-            rows = [
+            rows = best_of(
                 row
+                for _ in range(options.rounds)
                 for command, allocates in contenders
                 if not (options.native and command[0] == sys.executable)
                 for keeps in ([False, True] if allocates and size >= 1 << 20 else [False])
                 for row in measure(command, device, size, options.cases, keeps)
-            ]
+            )
             print_table(rows)
             report_disagreements(rows)
             everything += rows

@@ -43,7 +43,7 @@ int worker_count() {
   return count;
 }
 
-void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work) {
+void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work, TaskOrder order) {
   const auto workers = static_cast<int>(std::min<std::int64_t>(count, worker_count()));
   tbb::task_arena* threads = workers > 1 ? arena() : nullptr;
   if (threads == nullptr) {
@@ -51,21 +51,33 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
     return;
   }
 
-  std::atomic<std::int64_t> next = 0;
+  // A thread starts on the same share each time, which may still be in its cache, and then helps.
+  struct alignas(64) Share {
+    std::atomic<std::int64_t> taken = 0;
+  };
+  std::vector<Share> shares(order == TaskOrder::rising ? 1 : workers);
+  const std::int64_t share_size = divide_up(count, std::ssize(shares));
   std::mutex mutex;
-  std::int64_t failed_task = count;
+  std::atomic<std::int64_t> failed_task = count;
   std::exception_ptr failure;
-  const auto take_tasks = [&](int /*worker*/) {
-    for (std::int64_t task = next++; task < count; task = next++) {
+  const auto take_share = [&](std::size_t share) {
+    const std::int64_t first = share * share_size;
+    for (;;) {
+      const std::int64_t task = first + shares[share].taken++;
+      if (task >= std::min(first + share_size, failed_task.load())) return;
       try {
         work(task);
       } catch (...) {
-        next = count;
         const std::scoped_lock lock(mutex);
-        if (task < failed_task) failure = std::current_exception();
-        failed_task = std::min(failed_task, task);
+        if (task > failed_task) return;
+        failure = std::current_exception();
+        failed_task = task;
       }
     }
+  };
+  const auto take_tasks = [&](int /*worker*/) {
+    const std::size_t own = tbb::this_task_arena::current_thread_index();
+    for (std::size_t turn = 0; turn < shares.size(); ++turn) take_share((own + turn) % shares.size());
   };
   threads->execute([&] { tbb::parallel_for(0, workers, take_tasks, tbb::simple_partitioner()); });
   if (failure) std::rethrow_exception(failure);

@@ -9,10 +9,15 @@ namespace streamfuse::runtime {
 
 int worker_count();
 
-/// Calls `work(task)` for each task below `count`, on all workers. Tasks start in order, so one may
-/// wait for an earlier one. Once a task throws, no more are started, and the earliest task's error
-/// is thrown here.
-void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work);
+enum class TaskOrder : std::uint8_t {
+  any,
+  rising,  ///< Tasks start in order, so one may wait for an earlier one.
+};
+
+/// Calls `work(task)` for each task below `count`, on all workers. Once a task throws, no later one
+/// is started, and the earliest task's error is thrown here.
+void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work,
+               TaskOrder order = TaskOrder::any);
 
 /// memcpy, on all workers if there is enough of it.
 void copy_in_parallel(void* to, const void* from, std::size_t bytes);

@@ -116,7 +116,9 @@ class Program final : public runtime::Program {
                         .outputs = launch.outputs.data(),
                         .evaluate = evaluate_on_host});
     };
-    runtime::run_tasks(divide_up(launch.size, block), std::cref(task));
+    runtime::run_tasks(
+        divide_up(launch.size, block), std::cref(task),
+        launch.kernel.sink == ir::Sink::scan ? runtime::TaskOrder::rising : runtime::TaskOrder::any);
   }
 
   Outcome reduce(const Launch& launch, std::int64_t block) const {
