@@ -58,6 +58,9 @@ Column read_input(const std::string& path) {
         fmt::format("'{}' holds records, {}, and the algorithms take numbers; save one field by itself", path,
                     array.dtype().name()));
   }
+  if (sf::is_complex(array.dtype().type())) {
+    throw std::runtime_error(fmt::format("'{}' holds complex numbers, and the algorithms take real ones", path));
+  }
   return workloads::to_column(array);
 }
 

@@ -2,6 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/llvm.cmake)
 find_package(Boost REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
@@ -10,6 +11,7 @@ streamfuse_embed(${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.hpp
   opencl_prelude backends/opencl/prelude.cl
   types backends/gpu/kernels/types.cl
   tile backends/gpu/kernels/tile.cl
+  rows backends/gpu/kernels/rows.cl
   store backends/gpu/kernels/store.cl
   total backends/gpu/kernels/total.cl
   reduce backends/gpu/kernels/reduce.cl
@@ -28,6 +30,7 @@ target_compile_options(streamfuse PRIVATE -fno-semantic-interposition)
 target_include_directories(streamfuse
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated ${OPENCL_HEADERS} ${XXHASH_HEADERS})
-target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt TBB::tbb ${SLEEF_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt TBB::tbb ${SLEEF_LIBRARY}
+  ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(streamfuse PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,-Bsymbolic-functions,--no-undefined)
 install(TARGETS streamfuse EXPORT streamfuse)

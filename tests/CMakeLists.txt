@@ -13,7 +13,7 @@ add_library(test_system OBJECT support/system.cpp)
 set_target_properties(test_system PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(test_system PUBLIC fmt::fmt)
 
-add_library(test_support OBJECT support/support.cpp support/main.cpp)
+add_library(test_support OBJECT support/support.cpp support/arrays.cpp support/main.cpp)
 target_link_libraries(test_support PUBLIC streamfuse GTest::gmock fmt::fmt)
 target_precompile_headers(test_support PRIVATE support/support.hpp)
 
@@ -21,7 +21,7 @@ add_executable(scenario support/scenario.cpp)
 target_link_libraries(scenario PRIVATE streamfuse fmt::fmt)
 
 # Each folder of tests is one program, FOLDER_tests.
-foreach(folder IN ITEMS host device cuda)
+foreach(folder IN ITEMS host device arrays cuda)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support test_system)
@@ -55,7 +55,7 @@ function(add_run name folder)
   gtest_add_tests(TARGET ${folder}_tests SOURCES ${run_FILES} TEST_PREFIX ${name}. TEST_LIST tests)
   set_tests_properties(${tests} PROPERTIES LABELS ${run_LABEL} ENVIRONMENT "${shared_environment};${run_WITH}"
     SKIP_REGULAR_EXPRESSION "\\[  SKIPPED \\]" SKIP_RETURN_CODE 77 TIMEOUT 600)
-  set(${name}_tests ${tests} PARENT_SCOPE)
+  set(${name}_tests ${${name}_tests} ${tests} PARENT_SCOPE)
 endfunction()
 
 add_run(host host LABEL host WITH STREAMFUSE_DEVICE=auto)
@@ -67,11 +67,12 @@ add_run(compiled device LABEL cpu FILES streams elements control skeletons edge_
 add_run(interpreted device LABEL cpu FILES operations math random_pipelines
   WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=100000)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  foreach(isa IN ITEMS avx2 sse2)
-    add_run(${isa} device LABEL cpu FILES skeletons elements operations math control random_pipelines
-      WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_CPU_ISA=${isa} STREAMFUSE_TEST_OPTIONAL=1)
-  endforeach()
+  set(older_isas avx2 sse2)
 endif()
+foreach(isa IN LISTS older_isas)
+  add_run(${isa} device LABEL cpu FILES skeletons elements operations math control random_pipelines
+    WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_CPU_ISA=${isa} STREAMFUSE_TEST_OPTIONAL=1)
+endforeach()
 
 set(opencl STREAMFUSE_DEVICE=opencl:0)
 add_run(opencl device LABEL opencl WITH ${opencl})
@@ -81,21 +82,34 @@ add_run(opencl-small device LABEL opencl FILES features streams
 add_run(opencl-flushing device LABEL opencl FILES features WITH ${opencl} STREAMFUSE_OPENCL_HIDE=subnormals)
 
 # Optimised or inlined code uses LLVM features that Oclgrind lacks. Exact buffers let it see every overrun.
-add_run(oclgrind device LABEL oclgrind FILES skeletons elements features
-  WITH ${opencl} OCL_ICD_VENDORS=${OCLGRIND} OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 
+set(oclgrind ${opencl} OCL_ICD_VENDORS=${OCLGRIND} OCLGRIND_DATA_RACES=1 OCLGRIND_CHECK_API=1 
        "OCLGRIND_BUILD_OPTIONS=-O0 -Dalways_inline=noinline"
        STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_OPENCL_GROUP_SIZE=32 STREAMFUSE_TEST_SIZE=3001)
+add_run(oclgrind device LABEL oclgrind FILES skeletons elements features WITH ${oclgrind})
 
 set(sim STREAMFUSE_DEVICE=cuda:0 LD_LIBRARY_PATH=${sim_folder} STREAMFUSE_NVRTC=${sim_folder}/libcuda.so.1
+  STREAMFUSE_BLAS=${sim_folder}/libcuda.so.1
   STREAMFUSE_TEST_SIZE=70001)
 add_run(cuda-sim device LABEL cuda-sim WITH ${sim})
 add_run(cuda-sim-exact device LABEL cuda-sim FILES skeletons WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2)
 add_run(cuda-sim-driver cuda LABEL cuda-sim WITH ${sim})
+
+add_run(cpu arrays LABEL cpu WITH ${cpu})
+add_run(compiled arrays LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_BLAS=none
+  STREAMFUSE_TEST_SIZE=200001)
+foreach(isa IN LISTS older_isas)
+  add_run(${isa} arrays LABEL cpu FILES random_programs reductions interop
+    WITH ${cpu} STREAMFUSE_CPU_ISA=${isa} STREAMFUSE_TEST_OPTIONAL=1 STREAMFUSE_TEST_SIZE=200001)
+endforeach()
+add_run(opencl arrays LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=200001)
+add_run(oclgrind arrays LABEL oclgrind FILES reductions interop WITH ${oclgrind})
+add_run(cuda-sim arrays LABEL cuda-sim WITH ${sim})
 set_tests_properties(host.Toolkit.NvrtcCompilesEveryKernelThatTheSimulatorRan PROPERTIES
   DEPENDS "${cuda-sim_tests}" LABELS cuda-sim PROCESSORS 2)
 
-add_test(NAME cuda.AllOnAGpu COMMAND device_tests)
-set_tests_properties(cuda.AllOnAGpu PROPERTIES LABELS cuda SKIP_RETURN_CODE 77
+add_test(NAME cuda.StreamsOnAGpu COMMAND device_tests)
+add_test(NAME cuda.ArraysOnAGpu COMMAND arrays_tests)
+set_tests_properties(cuda.StreamsOnAGpu cuda.ArraysOnAGpu PROPERTIES LABELS cuda SKIP_RETURN_CODE 77
   ENVIRONMENT "${shared_environment};STREAMFUSE_DEVICE=cuda:0;STREAMFUSE_TEST_OPTIONAL=1")
 
 foreach(compiler IN ITEMS ${CMAKE_CXX_COMPILER} ${CLANG})

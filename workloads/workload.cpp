@@ -13,6 +13,7 @@ std::span<const Workload* const> all() {
 }
 
 Column to_column(const sf::Array& array) {
+  if (array.dtype() == sf::float16) return to_column(sf::astype(array, sf::float32));
   return sf::visit(array.dtype().type(), [&]<class T>(T) -> Column {
     if constexpr (std::is_same_v<T, bool>) {
       return sf::stream<bool>(array).map([](auto flag) { return sf::cast<std::uint8_t>(flag); }).to_vector();

@@ -1,51 +1,76 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
+#include <span>
 #include <streamfuse/detail/destination.hpp>
-#include <streamfuse/detail/shared.hpp>
 #include <streamfuse/device.hpp>
+#include <streamfuse/dtype.hpp>
+#include <streamfuse/index.hpp>
 #include <streamfuse/record.hpp>
 #include <streamfuse/scope.hpp>
 #include <vector>
 
 namespace streamfuse {
 
-namespace runtime {
-class Data;
-}
-
 using Shape = std::vector<std::int64_t>;
 
-/// Elements that stay on their device between calls, in row-major order. Copies of an Array share
-/// its data.
+class Indexed;
+
+// X(the operator, its function)
+#define STREAMFUSE_ARITHMETIC(X)                                                                       \
+  X(+, add) X(-, subtract) X(*, multiply) X(/, divide) X(%, remainder) X(&, bitwise_and) X(|, bitwise_or) \
+  X(^, bitwise_xor) X(<<, bitwise_left_shift) X(>>, bitwise_right_shift)
+
+/// N-dimensional elements on a device. Operations are recorded, and run fused when a result is read.
+/// As in Python, copying or assigning an Array gives another name for the same elements; sf::copy
+/// gives new ones, and `assign` writes.
 class Array {
  public:
   /// An empty float32 array.
   Array();
-
   /// Copies host memory to `device`.
   Array(const void* elements, const DType& dtype, const Shape& shape, Device device = default_device());
-  Array(detail::Shared<runtime::Data> data, DType dtype, Shape shape, Device device);
+  /// As Python's numbers do, it takes the type of an array beside it, within its kind.
+  template <class T>
+    requires Number<T> || ComplexNumber<T>
+  Array(T number) : Array(&number, dtype_of<T>().type()) {}
+  explicit Array(detail::Shared<detail::ArrayState> state) : state_(std::move(state)) {}
 
-  // Out of line, so that users' files do not compile them again and again.
-  Array(const Array& other);
-  Array(Array&& other) noexcept;
-  Array& operator=(const Array& other);
-  Array& operator=(Array&& other) noexcept;
-  ~Array();
+  Array(const Array&) = default;
+  Array(Array&&) noexcept = default;
+  Array& operator=(const Array&) & = default;
+  Array& operator=(Array&&) & noexcept = default;
+  ~Array() = default;
 
-  const DType& dtype() const { return dtype_; }
-  const Shape& shape() const { return shape_; }
-  std::int64_t size() const { return size_; }
-
+  const DType& dtype() const;
+  /// For a selection by a mask or a repeat, these two compute it.
+  Shape shape() const;
+  std::int64_t size() const;
+  int ndim() const;
   /// The device that it was put on, or "auto" if none was named and it is in host memory.
-  Device device() const { return device_; }
+  Device device() const;
 
   /// The same elements on another device. "auto" brings them to host memory.
   Array to(Device device) const;
+  /// A view, unless the elements would have to move. One extent may be -1.
+  Array reshape(const Shape& shape) const;
+  /// A view with the axes reversed.
+  Array transpose() const;
 
-  /// The same elements under another shape, with no copy.
-  Array reshape(Shape shape) const;
+  template <class... Indices>
+  Indexed operator()(const Indices&... indices) const;
+  Indexed operator[](const Index& only) const;
+  Indexed index(std::span<const Index> indices) const;
+  /// A view of one member of each record: "price", "corner.x", "corner" or "weights[2]".
+  Indexed field(std::string_view name) const;
+
+  /// Writes `value`, broadcast and converted, to these elements.
+  void assign(const Array& value);
+
+#define STREAMFUSE_IN_PLACE(symbol, function) Array& operator symbol##=(const Array & other);
+  STREAMFUSE_ARITHMETIC(STREAMFUSE_IN_PLACE)
+#undef STREAMFUSE_IN_PLACE
 
   /// All the elements. T is the dtype's C++ type, or, for records, any that sf::stream<T> accepts.
   template <class T>
@@ -53,17 +78,75 @@ class Array {
     return detail::fill_vector<T>([&](detail::Destination to) { copy_to(dtype_of<T>(), to); });
   }
 
-  const detail::Shared<runtime::Data>& data() const { return data_; }
+  /// The only element. A number is converted to T.
+  template <class T>
+  T item() const {
+    T element{};
+    read_item(dtype_of<T>(), &element);
+    return element;
+  }
+
+  explicit operator bool() const { return item<bool>(); }
+
+  const detail::Shared<detail::ArrayState>& state() const { return state_; }
 
  private:
+  Array(const void* number, Type type);
   void copy_to(const DType& dtype, detail::Destination destination) const;
+  void read_item(const DType& dtype, void* element) const;
 
-  detail::Shared<runtime::Data> data_;
-  DType dtype_;
-  Shape shape_;
-  std::int64_t size_;
-  Device device_;
+  detail::Shared<detail::ArrayState> state_;
 };
+
+namespace detail {
+struct Place;
+}
+
+/// What indexing gives. Assigning to it there and then writes to the array that was indexed, even
+/// through a mask or an array of indices; once it has a name, it is just an Array.
+class Indexed : public Array {
+ public:
+  Indexed(Array elements, detail::Shared<const detail::Place> place) : Array(std::move(elements)), place_(std::move(place)) {}
+  Indexed(const Indexed&) = default;
+  ~Indexed() = default;
+
+  // NOLINTBEGIN(misc-unconventional-assign-operator)
+  void operator=(const Array& value) &&;
+  void operator=(const Indexed& value) && { std::move(*this) = static_cast<const Array&>(value); }
+  Array& operator=(const Array& other) & { return Array::operator=(other); }
+  Array& operator=(const Indexed& other) & { return Array::operator=(other); }
+  // NOLINTEND(misc-unconventional-assign-operator)
+
+#define STREAMFUSE_IN_PLACE(symbol, function)          \
+  void operator symbol##=(const Array & other) &&;     \
+  Array& operator symbol##=(const Array & other) & { return Array::operator symbol##=(other); }
+  STREAMFUSE_ARITHMETIC(STREAMFUSE_IN_PLACE)
+#undef STREAMFUSE_IN_PLACE
+
+ private:
+  detail::Shared<const detail::Place> place_;  ///< Null for a view.
+};
+
+template <class... Indices>
+Indexed Array::operator()(const Indices&... indices) const {
+  const std::array<Index, sizeof...(Indices)> list{Index(indices)...};
+  return index(list);
+}
+
+/// Computes them now. Those of one shape share a pass.
+void eval(std::span<const Array> arrays);
+
+template <std::derived_from<Array>... Arrays>
+void eval(const Arrays&... arrays) {
+  eval(std::array<Array, sizeof...(Arrays)>{arrays...});
+}
+
+/// The kernels that reading it would run, the bytes that each moves, and why it ends where it does.
+std::string explain(const Array& array);
+
+/// As NumPy prints it.
+std::string to_string(const Array& array);
+std::ostream& operator<<(std::ostream& output, const Array& array);
 
 namespace detail {
 
@@ -74,8 +157,8 @@ concept Range = requires(R& range) { std::span(range); };
 template <Range R>
 using ValueOf = typename decltype(std::span(std::declval<R&>()))::value_type;
 
-/// The array seen as elements of `wanted`: fields are matched by name, or in order for tuples.
-Array view_as(const Array& array, const DType& wanted);
+/// The array as it is now, read as elements of `wanted`: fields are matched by name, or in order for tuples.
+Snapshot snapshot_of(const Array& array, const DType& wanted);
 
 }  // namespace detail
 
@@ -84,6 +167,18 @@ template <detail::Range R>
 Array asarray(R&& range, Device device = default_device()) {
   const std::span elements(range);
   return {elements.data(), dtype_of<detail::ValueOf<R>>(), Shape{std::ssize(elements)}, device};
+}
+
+template <class T>
+Array asarray(std::initializer_list<T> elements, Device device = default_device()) {
+  return asarray(std::span(elements), device);
+}
+
+/// A number, as an array of its own type with no dimensions.
+template <class T>
+  requires Number<T> || ComplexNumber<T>
+Array asarray(T number, Device device = default_device()) {
+  return {&number, dtype_of<T>(), Shape(), device};
 }
 
 }  // namespace streamfuse

@@ -25,14 +25,32 @@ enum class Type : std::uint8_t {
   uint64,
   float32,
   float64,
+  // Only arrays have these. Kernels see a float32, or two floats.
+  float16,
+  complex64,
+  complex128,
 };
+
+inline constexpr Type boolean = Type::boolean, int8 = Type::int8, int16 = Type::int16, int32 = Type::int32, int64 = Type::int64,
+                      uint8 = Type::uint8, uint16 = Type::uint16, uint32 = Type::uint32, uint64 = Type::uint64,
+                      float16 = Type::float16, float32 = Type::float32, float64 = Type::float64,
+                      complex64 = Type::complex64, complex128 = Type::complex128;
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
-constexpr bool is_float(Type type) { return type >= Type::float32; }
+/// std::complex, without the time that its header takes to compile.
+template <class T>
+concept ComplexNumber = requires(T z) { z.real() + z.imag(); } && std::is_floating_point_v<typename T::value_type> &&
+                        sizeof(T) == 2 * sizeof(typename T::value_type) && sizeof(T) <= 16;
+
+constexpr bool is_float(Type type) { return type >= Type::float32 && type <= Type::float16; }
+constexpr bool is_complex(Type type) { return type >= Type::complex64; }
 constexpr bool is_signed(Type type) { return type >= Type::int8 && type <= Type::int64; }
-constexpr bool is_integer(Type type) { return type != Type::boolean && !is_float(type); }
+constexpr bool is_integer(Type type) { return type >= Type::int8 && type <= Type::uint64; }
+
+/// The type of a complex number's parts, and any other type itself.
+constexpr Type real_type(Type type) { return type == complex64 ? float32 : type == complex128 ? float64 : type; }
 
 constexpr Type integer_type(std::size_t bytes, bool with_sign) {
   const Type narrowest = with_sign ? Type::int8 : Type::uint8;
@@ -45,7 +63,7 @@ inline constexpr Type type_of = std::is_same_v<T, bool>     ? Type::boolean
                                 : std::is_same_v<T, double> ? Type::float64
                                                             : integer_type(sizeof(T), std::is_signed_v<T>);
 
-/// Calls `function` with a zero of the C++ type that `type` stands for.
+/// Calls `function` with a zero of the C++ type that `type` stands for, which is not float16 or complex.
 template <class Function>
 constexpr auto visit(Type type, Function&& function) {
   switch (type) {
@@ -59,13 +77,14 @@ constexpr auto visit(Type type, Function&& function) {
     case Type::uint32: return function(std::uint32_t{});
     case Type::uint64: return function(std::uint64_t{});
     case Type::float32: return function(0.0F);
-    case Type::float64: break;
+    default: break;
   }
   return function(0.0);
 }
 
 constexpr std::size_t size_of(Type type) {
-  return visit(type, [](auto zero) { return sizeof(zero); });
+  if (type == float16) return 2;
+  return (is_complex(type) ? 2 : 1) * visit(real_type(type), [](auto zero) { return sizeof(zero); });
 }
 
 /// NumPy's name, such as "float32".

@@ -1,3 +1,4 @@
+// NumPy's .npy and .npz files. If saving fails, whatever was at the path is still there.
 #pragma once
 
 #include <streamfuse/array.hpp>
@@ -5,10 +6,19 @@
 
 namespace streamfuse {
 
-/// Reads a NumPy .npy file into host memory.
-Array load(const std::string& path);
+struct NamedArray {
+  std::string name;
+  Array array;
+};
 
-/// Writes a .npy file. On failure, whatever was at `path` is still there.
+/// A .npy file, or a .npz archive of one array, into host memory.
+Array load(const std::string& path);
+/// One array of a .npz archive.
+Array load(const std::string& path, const std::string& name);
+std::vector<NamedArray> load_all(const std::string& path);
+
+/// A .npy file, or, if the path ends in .npz, an archive that has it as "arr_0".
 void save(const std::string& path, const Array& array);
+void save(const std::string& path, const std::vector<NamedArray>& arrays, bool compress = false);
 
 }  // namespace streamfuse

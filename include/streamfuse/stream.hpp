@@ -169,8 +169,8 @@ HostElements elements_of(const void* range) {
 template <class T, class R>
 Source make_source(R&& input) {
   using Input = std::remove_cvref_t<R>;
-  if constexpr (std::is_same_v<Input, Array>) {
-    return {.array = view_as(input, dtype_of<T>())};
+  if constexpr (std::derived_from<Input, Array>) {
+    return source_of(input, dtype_of<T>());
   } else {
     static_assert(std::is_same_v<T, ValueOf<R>>,
                   "the range has another element type: convert it with map and sf::cast");
@@ -179,13 +179,13 @@ Source make_source(R&& input) {
     } else if constexpr (std::is_lvalue_reference_v<R>) {
       return {.dtype = &dtype_of<T>(), .container = &input, .elements_of = &elements_of<Input>};
     } else {
-      return {.array = asarray(input, Device())};
+      return source_of(asarray(input, Device()), dtype_of<T>());
     }
   }
 }
 
 template <class R>
-concept Input = Range<R> || std::same_as<std::remove_cvref_t<R>, Array>;
+concept Input = Range<R> || std::derived_from<std::remove_cvref_t<R>, Array>;
 
 }  // namespace detail
 

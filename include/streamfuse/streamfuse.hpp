@@ -14,3 +14,11 @@
 #include <streamfuse/stream.hpp>
 #include <streamfuse/table.hpp>
 #include <streamfuse/var.hpp>
+#include <streamfuse/creation.hpp>
+#include <streamfuse/elementwise.hpp>
+#include <streamfuse/interop.hpp>
+#include <streamfuse/linalg.hpp>
+#include <streamfuse/manipulation.hpp>
+#include <streamfuse/promotion.hpp>
+#include <streamfuse/random.hpp>
+#include <streamfuse/reductions.hpp>

@@ -11,25 +11,27 @@ namespace streamfuse {
 template <class T>
 class Table {
  public:
-  explicit Table(const Array& array) : array_(detail::view_as(array, dtype_of<T>())) {}
+  explicit Table(const Array& array) : elements_(detail::snapshot_of(array, dtype_of<T>())), shape_(array.shape()), size_(array.size()) {}
 
   /// One index for each dimension.
   template <detail::IntegerOperand... Index>
   Traced<T> operator()(Index... index) const {
     const std::array<detail::Scalar, sizeof...(Index)> indices{cast<std::int64_t>(index).scalar()...};
     detail::Leaves<T> fields;
-    detail::look_up(array_, indices, fields);
+    detail::look_up(elements_, indices, fields);
     return detail::unflatten<Traced<T>>(fields.data());
   }
 
-  const Shape& shape() const { return array_.shape(); }
-  std::int64_t size() const { return array_.size(); }
+  const Shape& shape() const { return shape_; }
+  std::int64_t size() const { return size_; }
 
  private:
-  Array array_;
+  detail::Snapshot elements_;
+ Shape shape_;
+ std::int64_t size_;
 };
 
-/// Shares the array's data, and has its shape.
+/// Has the array's shape and, with no copy, its elements as they are now.
 template <class T>
 Table<T> table(const Array& array) {
   return Table<T>(array);
@@ -42,8 +44,8 @@ Table<T> table(R&& range) {
 }
 
 template <class T, detail::Range R>
-Table<T> table(R&& range, Shape shape) {
-  return Table<T>(asarray(range, Device()).reshape(std::move(shape)));
+Table<T> table(R&& range, const Shape& shape) {
+  return Table<T>(asarray(range, Device()).reshape(shape));
 }
 
 }  // namespace streamfuse

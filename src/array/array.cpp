@@ -1,86 +1,149 @@
-#include <fmt/format.h>
-
+// An Array's own members, and its ways into and out of streams.
 #include <algorithm>
 #include <cstring>
-#include <streamfuse/array.hpp>
-#include <streamfuse/detail/pipeline.hpp>
 
-#include "array/host_elements.hpp"
-#include "base/fail.hpp"
-#include "runtime/data.hpp"
+#include "array/evaluate.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse {
 
+using namespace detail;
+using runtime::place_of;
+
 namespace {
 
-runtime::Device& place_of(Device device) { return device.is_auto() ? runtime::host() : *device.get(); }
+Array upload(const void* elements, const DType& dtype, const Shape& shape, Device device) {
+  const Array array = allocate(dtype, shape, device);
+  runtime::Data& data = *view_of(array).value->data;
+  if (data.bytes() > 0) data.home().upload(data.on(data.home()), elements, data.bytes());
+  return array;
+}
 
-Shared<runtime::Data> copy_of(const void* elements, std::size_t bytes, Device device) {
-  return share<runtime::Data>(place_of(device), runtime::upload(place_of(device), elements, bytes), bytes);
+/// As a constant of the widest type of its kind.
+Array weak_number(const void* number, Type type) {
+  const Type part = real_type(type);
+  Type wide = is_float(part) ? float64 : part == boolean || part == uint64 ? part : int64;
+  List<Bits, 2> leaves;
+  for (int index = 0; index < (is_complex(type) ? 2 : 1); ++index) {
+    leaves.push_back(ir::evaluate(Op::cast, part, wide, ir::load_word(number, {part, 1}, index, 0)));
+  }
+  if (wide == uint64 && leaves.front() <= INT64_MAX) wide = int64;
+  Array array = constant(is_complex(type) ? complex128 : wide, leaves, {}, Device());
+  array.state()->is_weak = true;
+  return array;
+}
+
+void download(const Dense& dense, const DType& dtype, Destination destination) {
+  const DType stored = view_as(dense.dtype, dtype);
+  runtime::Device& home = dense.data->home();
+  if (stored.itemsize() != dtype.itemsize() || !std::ranges::equal(stored.fields(), dtype.fields(), {}, &Field::offset, &Field::offset)) {
+    std::array sources{Source{.array = share<Dense>(Dense{dense.data, stored, dense.shape, dense.size, Device()}).as_const()}};
+    write(on(zip(sources), Device(&home)), dtype, destination);
+  } else if (dense.size > 0) {
+    void* to = destination.resize != nullptr ? destination.resize(destination.data, dense.size) : destination.data;
+    home.download(to, dense.data->on(home), dense.size * dtype.itemsize());
+  }
+}
+
+/// A view is read from its value once that is stored, so that reading it again gives the same bits.
+Dense read_dense(const Array& array) {
+  const GraphLock lock;
+  if (Value& value = *view_of(array).value; !value.is_leaf()) evaluate(value);
+  return dense_of(array);
 }
 
 }  // namespace
 
-Array::Array() : Array(nullptr, Type::float32, {0}, Device()) {}
+Index::Index(const Array& indices) : kind(Kind::array), array(indices.state()) {}
 
-Array::Array(const void* elements, const DType& dtype, const Shape& shape, Device device)
-    : Array(copy_of(elements, byte_count(element_count(shape), dtype.itemsize()), device), dtype, shape,
-            device) {}
+Array::Array() : Array(allocate(float32, Extents{0}, Device())) {}
+Array::Array(const void* elements, const DType& dtype, const Shape& shape, Device device) : Array(upload(elements, dtype, shape, device)) {}
+Array::Array(const void* number, Type type) : Array(weak_number(number, type)) {}
 
-Array::Array(Shared<runtime::Data> data, DType dtype, Shape shape, Device device)
-    : data_(std::move(data)),
-      dtype_(std::move(dtype)),
-      shape_(std::move(shape)),
-      size_(element_count(shape_)),
-      device_(device) {}
+const DType& Array::dtype() const { return state_->dtype; }
+std::int64_t Array::size() const { return layout_of(*this).size(); }
 
-Array::Array(const Array& other) = default;
-Array::Array(Array&& other) noexcept = default;
-Array& Array::operator=(const Array& other) = default;
-Array& Array::operator=(Array&& other) noexcept = default;
-Array::~Array() = default;
+Shape Array::shape() const {
+  const Extents& extents = layout_of(*this).shape;
+  return {extents.begin(), extents.end()};
+}
+
+int Array::ndim() const {
+  const GraphLock lock;
+  return state_->selection ? 1 : state_->window.layout.rank();
+}
+
+Device Array::device() const {
+  const GraphLock lock;
+  return (state_->selection ? state_->selection->elements.value : state_->storage->value)->device;
+}
 
 Array Array::to(Device device) const {
+  if (device == this->device()) return *this;
+  Dense dense = read_dense(*this);
   runtime::Device& place = place_of(device);
-  if (&place == &data_->home()) return {data_, dtype_, shape_, device};
-  return {share<runtime::Data>(place, data_->copy_to(place), data_->bytes()), dtype_, shape_, device};
+  if (&place != &dense.data->home()) dense.data = share<runtime::Data>(place, dense.data->copy_to(place), dense.data->bytes());
+  dense.device = device;
+  return array_of(dense);
 }
 
-Array Array::reshape(Shape shape) const {
-  if (element_count(shape) != size_) {
-    fail(ErrorKind::value, "reshape: {} elements do not make the shape ({})", size_, fmt::join(shape, ", "));
+Array Array::reshape(const Shape& shape) const { return streamfuse::reshape(*this, shape); }
+Array Array::transpose() const { return permute_dims(*this); }
+Indexed Array::operator[](const Index& only) const { return index({&only, 1}); }
+
+void Array::copy_to(const DType& dtype, Destination destination) const { download(read_dense(*this), dtype, destination); }
+
+void Array::read_item(const DType& dtype, void* element) const {
+  if (size() != 1) {
+    fail(ErrorKind::value, "only an array of one element is a number or a truth, but this one has the shape {}; use sf::all or sf::any",
+         format_shape(shape()));
   }
-  return {data_, dtype_, std::move(shape), device_};
+  const Array on_host = state_->is_weak ? *this : array_of(read_dense(*this)).to(Device());
+  const DeviceScope here{Device()};
+  download(read_dense(dtype.is_record() ? on_host : as_type(on_host, dtype.type())), dtype, {element, 1});
 }
 
-void Array::copy_to(const DType& dtype, detail::Destination destination) const {
-  const Array view = detail::view_as(*this, dtype);
-  const bool same_layout =
-      view.dtype().itemsize() == dtype.itemsize() &&
-      std::ranges::equal(view.dtype().fields(), dtype.fields(), {}, &Field::offset, &Field::offset);
-  runtime::Device& home = data_->home();
-  if (!same_layout) {
-    std::array sources{detail::Source{.array = view}};
-    detail::write(detail::on(detail::zip(sources), Device(&home)), dtype, destination);
-  } else if (size_ > 0) {
-    home.download(destination.resize(destination.data, size_), data_->on(home), data_->bytes());
+void eval(std::span<const Array> arrays) {
+  const GraphLock lock;
+  List<View> views;
+  for (const Array& array : arrays) views.push_back(view_of(array));
+  for (const View& first : views) {
+    List<Value*> together{first.value.get()};
+    for (const View& other : views) {
+      const Value& value = *other.value;
+      const bool matches = value.shape == first.value->shape && value.device == first.value->device;
+      if (matches && !value.is_leaf() && !first.value->is_leaf() && std::ranges::count(together, &value) == 0) together.push_back(other.value.get());
+    }
+    evaluate(together);
   }
 }
 
-void detail::read_element(const Array& array, std::span<const Scalar> indices, std::span<Scalar> fields) {
-  std::int64_t position = 0;
-  for (std::size_t axis = 0; axis < indices.size(); ++axis) {
-    const auto index = from_bits<std::int64_t>(indices[axis].bits);
-    const std::int64_t extent = array.shape()[axis];
-    if (index < 0 || index >= extent) ir::raise_fault(ir::FaultKind::bad_index, index, extent);
-    position = (position * extent) + index;
-  }
-  const char* element =
-      static_cast<char*>(array.data()->on(runtime::host())) + (position * array.dtype().itemsize());
-  std::ranges::transform(array.dtype().fields(), fields.begin(), [&](const Field& field) {
-    return Scalar{ir::load_word(element + field.offset, {field.type, 1}, 0, 0), 0, field.type};
-  });
+std::string explain(const Array& array) {
+  const GraphLock lock;
+  return fmt::format("device: {}\n{}", place_of(array.device()).info().name, describe_evaluation(array));
 }
+
+Type detail::number_type(const Array& array, std::string_view operation) {
+  if (array.dtype().is_record()) fail(ErrorKind::type, "{}: it takes numbers, not records of {}; pick a field", operation, array.dtype().name());
+  return array.dtype().type();
+}
+
+Snapshot detail::snapshot_of(const Array& array, const DType& wanted) {
+  const DType stored = view_as(array.dtype(), wanted);
+  Dense dense = read_dense(array);
+  dense.dtype = stored;
+  return share<Dense>(std::move(dense)).as_const();
+}
+
+Source detail::source_of(const Array& array, const DType& wanted) {
+  const GraphLock lock;
+  const View view = lasting_view_of(array);
+  const bool is_whole = view.layout.is_all_of(view.value->size) && view.value->dtype == array.dtype();
+  if (is_whole || array.dtype() != wanted || view.layout.size() == 0) return {.array = snapshot_of(array, wanted)};
+  evaluate(*view.value);
+  return {.generator = generator_of(view), .elements = {nullptr, view.layout.size()}};
+}
+
+Array detail::to_array(const Pipeline& input, const DType& dtype) { return array_of(to_dense(input, dtype)); }
 
 }  // namespace streamfuse

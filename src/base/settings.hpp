@@ -14,6 +14,7 @@ struct Settings {
   std::optional<std::int64_t> memory_limit;
   std::int64_t interpret_below = 0;
   std::string nvrtc;
+  std::string blas;  ///< In place of OpenBLAS, cuBLAS or CLBlast.
 
   // For testing the code that other hardware would run.
   std::string cpu_isa;

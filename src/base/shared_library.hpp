@@ -31,4 +31,14 @@ class SharedLibrary {
   void* handle_;
 };
 
+/// A struct of functions whose first member is their library. Null if it or any of them is missing.
+template <class Api>
+const Api* open_optional(const std::string& name) {
+  try {
+    return new Api{SharedLibrary(name)};
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace streamfuse

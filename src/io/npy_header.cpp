@@ -7,9 +7,10 @@
 #include <charconv>
 
 #include "base/fail.hpp"
+#include "base/layout.hpp"
 #include "base/numbers.hpp"
 #include "io/python_literal.hpp"
-#include "ir/ops.hpp"
+
 
 namespace streamfuse::io {
 
@@ -23,7 +24,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t header_limit = 1 << 20;
 constexpr std::size_t field_limit = 1 << 16;
 constexpr std::size_t name_bytes_limit = 16 << 20;
-constexpr std::size_t rank_limit = 32;
+
 
 /// Without its byte order, such as "f4".
 std::string type_code(Type type) {
@@ -97,7 +98,7 @@ struct DescrReader {
   void read_number(const std::string& descr, const std::string& path) {
     const std::string_view code =
         std::string_view(descr).substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    for (std::size_t index = 0; index < ir::type_count; ++index) {
+    for (std::size_t index = 0; index <= static_cast<std::size_t>(Type::complex128); ++index) {
       const auto type = static_cast<Type>(index);
       if (code != type_code(type)) continue;
       fields.push_back({path, type, itemsize});
@@ -106,7 +107,7 @@ struct DescrReader {
       return;
     }
     fail(ErrorKind::file,
-         "its dtype {} is not supported: only bools, integers, float32, float64 and records of them are",
+         "its dtype {} is not supported: only bools, integers, floats, complex numbers and records of them are",
          quote(descr.substr(0, 40)));
   }
 };
@@ -143,8 +144,7 @@ NpyHeader read_npy_header(std::istream& file) {
   std::string start(magic.size(), '\0');
   file.read(start.data(), std::ssize(start));
   if (file.gcount() == 0) fail(ErrorKind::file, "it is empty");
-  if (start.starts_with("PK"))
-    fail(ErrorKind::file, "it is a zip or .npz archive, not a .npy file; unpack it first");
+  
   if (start != magic) fail(ErrorKind::file, "it is not a .npy file; write one with numpy.save");
 
   const int version = static_cast<unsigned char>(read_exactly(file, 2).front());
@@ -162,7 +162,7 @@ NpyHeader read_npy_header(std::istream& file) {
   return {
       descr.kind == Kind::text ? DType(reader.fields.front().type) : DType(reader.fields, reader.itemsize),
       read_shape(entry(dict, "shape")),
-      expect(entry(dict, "fortran_order"), Kind::boolean, "order").number != 0, reader.big_endian_fields};
+      expect(entry(dict, "fortran_order"), Kind::boolean, "order").number != 0, reader.big_endian_fields, magic.size() + (version == 1 ? 4 : 6) + size};
 }
 
 std::string format_npy_header(const DType& dtype, const Shape& shape) {

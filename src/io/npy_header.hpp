@@ -13,6 +13,7 @@ struct NpyHeader {
   Shape shape;
   bool fortran_order = false;
   std::vector<Field> big_endian_fields;
+  std::size_t size = 0;  ///< In bytes, up to the first element.
 };
 
 /// Leaves `file` at the first element.

@@ -33,6 +33,12 @@ Id Builder::constant(Type type, Bits bits, Captures& captures) {
   return add({.op = Op::constant, .type = type, .operands = {0, 0, slot}});
 }
 
+Id Builder::argument(std::int64_t value, Captures& captures) {
+  const Id id = constant(Type::int64, to_bits(value), captures);
+  function_.code[id].op = Op::argument;
+  return id;
+}
+
 Id Builder::apply(Op op, Id a, Id b, Id c) {
   Instruction instruction{.op = op, .operands = {a, b, c}};
   if (info(op).arity > 0 && !is_comparison(op)) instruction.type = function_.operand_type(instruction);

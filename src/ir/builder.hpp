@@ -24,6 +24,8 @@ class Builder {
   }
 
   Id constant(Type type, Bits bits, Captures& captures);
+  /// An int64 that is never baked in.
+  Id argument(std::int64_t value, Captures& captures);
 
   /// Any op whose type follows from its operands, which is all but the sources and the casts.
   Id apply(Op op, Id a = 0, Id b = 0, Id c = 0);

@@ -2,6 +2,8 @@
 // number becomes a literal of the other operand's type.
 #pragma once
 
+#include <limits>
+
 #include "ir/builder.hpp"
 
 namespace streamfuse::ir {
@@ -42,6 +44,8 @@ struct Expr {
   Expr operator/(const auto& other) const { return apply(Op::divide, other); }
   Expr operator&(const auto& other) const { return apply(Op::bit_and, other); }
   Expr operator|(const auto& other) const { return apply(Op::bit_or, other); }
+  Expr operator%(const auto& other) const { return apply(Op::remainder, other); }
+  Expr operator^(const auto& other) const { return apply(Op::bit_xor, other); }
   Expr operator<<(const auto& other) const { return apply(Op::shift_left, other); }
   Expr operator>>(const auto& other) const { return apply(Op::shift_right, other); }
   Expr operator<(const auto& other) const { return apply(Op::less, other); }
@@ -49,6 +53,13 @@ struct Expr {
   Expr operator<=(const auto& other) const { return apply(Op::less_equal, other); }
   Expr operator>=(const auto& other) const { return like(other).apply(Op::less_equal, *this); }
   Expr equals(const auto& other) const { return apply(Op::equal, other); }
+  Expr differs(const auto& other) const { return apply(Op::not_equal, other); }
+
+  Expr abs() const { return apply(Op::abs); }
+  Expr with_sign_of(const Expr& other) const { return apply(Op::copysign, other); }
+  Expr is_nan() const { return differs(*this); }
+  Expr is_infinite() const { return abs().equals(std::numeric_limits<double>::infinity()); }
+  Expr is_finite() const { return abs() < std::numeric_limits<double>::infinity(); }
 };
 
 }  // namespace streamfuse::ir

@@ -16,7 +16,7 @@ std::int64_t Function::cost() const {
   std::int64_t total = 0;
   int depth = 0;
   for (const Instruction& instruction : code) {
-    if (instruction.op == Op::begin_loop) ++depth;
+    if (instruction.op == Op::begin_loop || instruction.op == Op::begin_count) ++depth;
     if (instruction.op == Op::end_loop) --depth;
     total += std::int64_t{info(instruction.op).cost} << (log_iterations * std::min(depth, 3));
   }

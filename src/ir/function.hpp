@@ -33,8 +33,16 @@ enum class FaultKind : std::uint8_t { none, bad_index, negative_count };
 ///     constant, argument               -, -, slot in Captures::constants
 ///     load                             element index, word of the element, slot in Captures::tables
 ///     variable / read / write          start / variable / variable, value
+///     store, store_max                 word index, value, slot in Captures::tables
+///     begin_count                      first, end, whether it is spread
+///     across                           value, -, the op that combines it
 ///     begin_if, exit_unless            condition
 ///     require                          condition, offending value, its limit
+///
+/// begin_count is a loop's index, and end_loop closes it. Its bounds are the same for a whole team
+/// (see Source::rows), whose members share out a spread loop's steps and all run any other's.
+/// `across` combines the members' values, by add, multiply, or an integer min or max, outside any region.
+/// store_max is atomic, for uint32, and for devices that cannot store in order.
 ///
 /// A constant may be baked into compiled code; an argument never is.
 struct Instruction {
@@ -52,11 +60,14 @@ struct Instruction {
   Bits bits() const { return operands[1] | (Bits{operands[2]} << 32); }
   std::uint32_t word() const { return operands[1]; }
   std::uint32_t slot() const { return operands[2]; }
+  bool is_spread() const { return op == Op::begin_count && operands[2] != 0; }
+  Op combiner() const { return static_cast<Op>(operands[2]); }
 
   auto operator<=>(const Instruction&) const = default;
 };
 
-constexpr bool opens_region(Op op) { return op == Op::begin_if || op == Op::begin_loop; }
+constexpr bool opens_region(Op op) { return op == Op::begin_if || op == Op::begin_loop || op == Op::begin_count; }
+constexpr bool is_store(Op op) { return op == Op::store || op == Op::store_max; }
 constexpr bool closes_region(Op op) { return op == Op::end_if || op == Op::end_loop; }
 
 struct Function {

@@ -9,7 +9,8 @@ namespace streamfuse::ir {
 
 namespace {
 
-/// One call of a function. The register of an instruction that opens a region is its lanes' mask.
+/// One call of a function. The register of an instruction that closes a region is its lanes' mask.
+/// For a kernel of rows, each lane is a team of one.
 class Activation {
  public:
   Activation(const Function& function, const Captures& captures, std::span<void* const> tables,
@@ -32,10 +33,49 @@ class Activation {
   }
 
  private:
-  bool is_active(std::size_t lane) const { return open_.empty() || registers_[open_.back()][lane] != 0; }
+  struct Region {
+ Id opener;
+ Id closer;
+};
+
+bool is_active(std::size_t lane) const { return open_.empty() || registers_[open_.back().closer][lane] != 0; }
 
   void set(Id id, const auto& value_of_lane) {
     for (std::size_t lane = 0; lane < registers_.size(); ++lane) registers_[id][lane] = value_of_lane(lane);
+  }
+
+  void open(Id id) {
+    const Id closer = function_.region_end(id);
+    set(closer, [&](auto lane) { return static_cast<Bits>(is_active(lane)); });
+    open_.push_back({id, closer});
+  }
+
+  /// Drops the innermost region's lanes that fail. Returns `id`, or the region's end if none is left.
+  Id narrow(Id id, const auto& passes) {
+    const Id closer = open_.back().closer;
+    set(closer, [&](auto lane) { return static_cast<Bits>(is_active(lane) && passes(lane)); });
+    if (std::count(registers_[closer], registers_[closer + 1], 1) > 0) return id;
+    open_.pop_back();
+    return closer;
+  }
+
+  Id continue_count(Id opener) {
+    const Bits* end = registers_[function_.code[opener].operands[1]];
+    return narrow(opener, [&](auto lane) { return registers_[opener][lane] < end[lane]; });
+  }
+
+  Id repeat(Id opener) {
+    if (function_.code[opener].op != Op::begin_count) return opener;
+    set(opener, [&](auto lane) { return registers_[opener][lane] + 1; });
+    return continue_count(opener);
+  }
+
+  void store(const Instruction& instruction) {
+    const auto [index, value, slot] = instruction.operands;
+    const std::size_t size = size_of(function_.type(value));
+    for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
+      if (is_active(lane)) std::memcpy(static_cast<char*>(tables_[slot]) + (registers_[index][lane] * size), &registers_[value][lane], size);
+    }
   }
 
   /// Returns the instruction to continue after.
@@ -43,8 +83,8 @@ class Activation {
     const auto operand = [&](int index, std::size_t lane) {
       return registers_[instruction.operands[index]][lane];
     };
-    const auto still_active = [&](std::size_t lane) { return is_active(lane) ? operand(0, lane) : 0; };
-    switch (instruction.op) {
+    const auto holds = [&](std::size_t lane) { return operand(0, lane) != 0; };
+switch (instruction.op) {
       case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
       case Op::constant:
       case Op::argument: set(id, [&](auto) { return captures_.constants[instruction.slot()]; }); break;
@@ -55,28 +95,21 @@ class Activation {
                            from_bits<std::int64_t>(operand(0, lane)), instruction.word());
         });
         break;
-      case Op::variable:
-      case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
+      case Op::store: store(instruction); break;
+ case Op::across:
+ case Op::variable: case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
       case Op::write:
         set(instruction.operands[0], [&](auto lane) { return operand(is_active(lane) ? 1 : 0, lane); });
         break;
-      case Op::begin_if:
-        set(id, still_active);
-        open_.push_back(id);
-        break;
-      case Op::begin_loop:
-        set(id, [&](auto lane) { return static_cast<Bits>(is_active(lane)); });
-        open_.push_back(id);
-        break;
-      case Op::exit_unless: {
-        set(open_.back(), still_active);
-        const std::span mask(registers_[open_.back()], registers_.size());
-        if (std::ranges::find(mask, 1) != mask.end()) break;
-        open_.pop_back();
-        return function_.region_end(id);
-      }
+      case Op::begin_if: open(id); return narrow(id, holds);
+      case Op::begin_loop: open(id); break;
+      case Op::begin_count:
+        set(id, [&](auto lane) { return operand(0, lane); });
+        open(id);
+        return continue_count(id);
+      case Op::exit_unless: return narrow(id, holds);
       case Op::end_if: open_.pop_back(); break;
-      case Op::end_loop: return open_.back();
+      case Op::end_loop: return repeat(open_.back().opener);
       case Op::require:
         for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
           if (!is_active(lane) || operand(0, lane) != 0) continue;
@@ -93,7 +126,7 @@ class Activation {
   const Captures& captures_;
   std::span<void* const> tables_;
   Columns registers_;
-  Ids open_;
+  List<Region> open_;
 };
 
 }  // namespace

@@ -12,6 +12,9 @@ enum class Source : std::uint8_t {
   /// Input 0 holds strictly rising int64 starts, the first of them 0. Element i reads each input at
   /// its parent: the last position whose start is at most i.
   expansion,
+  /// Each index is a row, which a team works on: a vector's lanes, or some of a group's threads. The
+  /// body loads and stores through its tables, so the kernel has no inputs, outputs or fold.
+  rows,
 };
 
 /// The inputs of an expansion have this many spare elements, so that vectors may read past the end.
@@ -44,6 +47,10 @@ struct Kernel {
   bool filters = false;
   bool inclusive = false;  ///< Whether the prefix that `finish` gets includes its own element.
   bool fast_math = false;
+  /// For rows: about how many steps their spread loops have, as a power of four up to 1024.
+  int spread = 0;
+  /// For rows: whether stores must take effect in order, which only the host offers.
+  bool in_order = false;
   List<Port, 4> inputs;
   List<Port, 2> outputs;
   Captures captures;

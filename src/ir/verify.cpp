@@ -20,7 +20,8 @@ bool is_well_typed(const Function& function, const Instruction& instruction) {
     if (function.type(inputs.front()) != Type::boolean) return false;
     inputs = inputs.subspan(1);
   }
-  if (op == Op::load || op == Op::require) return all_are(Type::int64);
+  if (is_store(op)) return function.type(inputs.front()) == Type::int64;
+  if (op == Op::load || op == Op::require || op == Op::begin_count) return all_are(Type::int64);
   if (op == Op::read || op == Op::write) {
     return function.code[inputs.front()].op == Op::variable && all_are(instruction.type);
   }
@@ -67,8 +68,7 @@ void verify(const Function& function) {
     visible[id] = true;
     if (opens_region(instruction.op)) open.push_back(id);
     if (closes_region(instruction.op) || instruction.op == Op::exit_unless) {
-      const Op opener = instruction.op == Op::end_if ? Op::begin_if : Op::begin_loop;
-      check(!open.empty() && function.code[open.back()].op == opener, id);
+      check(!open.empty() && (function.code[open.back()].op == Op::begin_if) == (instruction.op == Op::end_if), id);
     }
     if (closes_region(instruction.op)) {
       std::fill(visible.begin() + open.back(), visible.begin() + id + 1, false);

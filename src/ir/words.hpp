@@ -9,6 +9,9 @@
 
 namespace streamfuse::ir {
 
+/// The scalars that a kernel sees of an element: two for a complex field, and a float32 for a float16.
+List<Type> leaf_types(const DType& dtype);
+
 Port port_for(const DType& dtype);
 
 /// A record for a temporary that holds values of these types.

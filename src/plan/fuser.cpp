@@ -21,9 +21,21 @@ Type sum_type(Type type) {
 
 }  // namespace
 
-Fuser::Fuser(Plan& plan, std::span<const DType* const> sources) : plan_(plan) {
-  begin_pass(ir::Source::indices, sources);
-  if (sources.empty()) values_ = {0};
+Fuser::Fuser(Plan& plan, std::span<const Source> sources) : plan_(plan) {
+  List<const DType*, 4> stored;
+  for (const Source& source : sources) {
+    if (source.generator == nullptr) stored.push_back(source.dtype);
+  }
+  begin_pass(ir::Source::indices, stored);
+  if (stored.size() == sources.size()) return;
+
+  const Ids loaded = std::exchange(values_, {});
+  std::span<const Id> rest = loaded;
+  for (const Source& source : sources) {
+    const std::size_t leaves = source.generator == nullptr ? ir::leaf_types(*source.dtype).size() : 0;
+    values_.append(leaves > 0 ? Ids(rest.first(leaves)) : builder().call(*source.generator, Ids{0}, kernel().captures));
+    rest = rest.subspan(leaves);
+  }
 }
 
 void Fuser::begin_pass(ir::Source source, std::span<const DType* const> inputs) {
@@ -55,8 +67,9 @@ void Fuser::end_pass(std::span<const DType* const> outputs) {
   std::span<const Id> rest = values_;
   for (const DType* dtype : outputs) {
     kernel().outputs.push_back(ir::port_for(*dtype));
-    words.append(ir::pack(code, *dtype, rest.first(dtype->fields().size())));
-    rest = rest.subspan(dtype->fields().size());
+    const std::size_t leaves = ir::leaf_types(*dtype).size();
+    words.append(ir::pack(code, *dtype, rest.first(leaves)));
+    rest = rest.subspan(leaves);
   }
   if (keep_) {
     begin_finish({}, words);

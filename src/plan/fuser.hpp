@@ -22,8 +22,13 @@ using Plan = List<Pass, 2>;
 /// Give it the stages in order, then call one of the three endings.
 class Fuser {
  public:
-  /// With no sources, the elements are the indices.
-  Fuser(Plan& plan, std::span<const DType* const> sources);
+  /// Elements in memory, or a function of the index.
+  struct Source {
+    const DType* dtype = nullptr;
+    const ir::Closure* generator = nullptr;
+  };
+
+  Fuser(Plan& plan, std::span<const Source> sources);
 
   void add(const Stage& stage);
 

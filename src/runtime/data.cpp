@@ -14,7 +14,17 @@ void* Data::on(Device& device) {
   return copies_.emplace_back(&device, copy_to(device)).second.get();
 }
 
+void Data::forget_copies() {
+  const Lock lock(mutex_);
+  copies_.clear();
+}
+
 Buffer Data::copy_to(Device& device) {
+  if (&device == &home_) {
+    Buffer copy = device.allocate(bytes_);
+    if (bytes_ > 0) device.copy(copy.get(), buffer_.get(), bytes_);
+    return copy;
+  }
   if (home_.is_host()) return upload(device, buffer_.get(), bytes_);
   Buffer on_host = host().allocate(bytes_);
   if (bytes_ > 0) home_.download(on_host.get(), buffer_.get(), bytes_);

@@ -8,7 +8,7 @@
 
 namespace streamfuse::runtime {
 
-/// Bytes that never change: the buffer they were made in, and any copies on other devices.
+/// The buffer that some bytes were made in, and any copies on other devices.
 class Data {
  public:
   Data(Device& home, Buffer buffer, std::size_t bytes)
@@ -22,6 +22,9 @@ class Data {
 
   /// A copy on `device` that is not kept here.
   Buffer copy_to(Device& device);
+
+ /// For when the bytes change, which only their sole owner may make them do.
+  void forget_copies();
 
  private:
   Device& home_;

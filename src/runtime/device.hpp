@@ -19,6 +19,23 @@ struct Launch {
   std::span<void* const> inputs{};
   std::span<void* const> tables{};
   std::span<void* const> outputs{};
+  std::int64_t row_size = 1;  ///< For rows, the steps that each one's loops take in all.
+};
+
+/// A matrix in a buffer, in elements. Its rows are `leading` apart, or its columns if it is transposed.
+struct Matrix {
+  void* buffer = nullptr;
+  std::int64_t offset = 0;
+  std::int64_t leading = 0;
+  bool is_transposed = false;
+  std::int64_t batch_stride = 0;
+};
+
+/// c = a b, for each of a batch. All the sizes are from 1 to INT32_MAX, and `c` is contiguous.
+struct MatrixProduct {
+  Type type;
+  std::int64_t batch, rows, columns, depth;
+  Matrix a, b, c;
 };
 
 struct Outcome {
@@ -40,6 +57,9 @@ class Device {
   /// Whether a handle is a host pointer, and any host pointer a handle.
   virtual bool is_host() const { return false; }
 
+  /// The driver's context that its buffers belong to.
+  virtual void* native_context() { return nullptr; }
+
   virtual Buffer allocate(std::size_t bytes) = 0;
 
   /// Both have finished with the host memory when they return.
@@ -50,6 +70,12 @@ class Device {
   /// Throws if a check in the kernel fails. It waits only if there is something to report.
   virtual Outcome run(const Launch& launch) = 0;
   virtual void wait() = 0;
+
+  /// By the vendor's library. False if there is none, or it cannot take this product.
+  virtual bool multiply(const MatrixProduct& product) = 0;
+  /// Runs a hand-written kernel in the shared GPU dialect. A buffer's argument is its handle.
+  virtual void run_source(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
+                          std::span<const Bits> arguments) = 0;
 };
 
 }  // namespace streamfuse::runtime

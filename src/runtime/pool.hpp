@@ -11,7 +11,7 @@ namespace streamfuse::runtime {
 
 class Pool;
 
-/// Memory on one device, which goes back to its pool.
+/// Memory on one device, which goes back to its pool. With no pool, it belongs to the user.
 struct ReturnToPool {
   Pool* pool = nullptr;
   std::size_t bytes = 0;

@@ -9,6 +9,9 @@ namespace streamfuse::runtime {
 
 Device& host();
 
+/// The host for "auto".
+inline Device& place_of(streamfuse::Device device) { return device.is_auto() ? host() : *device.get(); }
+
 /// Loads only the back end that the name asks for. Null for "auto".
 Device* find_device(std::string_view name);
 

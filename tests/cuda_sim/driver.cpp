@@ -289,6 +289,10 @@ int cuStreamSynchronize(CUstream_st* stream) {
 
 }  // namespace
 
+int enqueue(CUstream_st* stream, const std::vector<Word>& buffers, const std::function<void()>& work) {
+  return enqueue_transfer(stream, buffers, 1, work);
+}
+
 void fail_next_allocation() { state().fails_allocation = true; }
 void fail_next_kernel(int error) { state().kernel_error = error; }
 std::size_t context_depth() { return depth; }

@@ -5,6 +5,10 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <functional>
+#include <vector>
+
+struct CUstream_st;
 
 namespace sim {
 
@@ -14,6 +18,9 @@ template <class... Args>
   fmt::print(stderr, "cuda-sim: {}\n", fmt::format(message, std::forward<Args>(args)...));
   std::abort();
 }
+
+/// Puts work on a stream of the current context, with access to the allocations that these point into.
+int enqueue(CUstream_st* stream, const std::vector<unsigned long long>& buffers, const std::function<void()>& work);
 
 /// Faults that tests can ask for. Each happens once.
 void fail_next_compile();

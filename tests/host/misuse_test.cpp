@@ -39,7 +39,7 @@ TEST(Misuse, Sizes) {
   EXPECT_ERROR(value, "the first has 2 and input 2 has 1",
                sf::stream(std::vector{1, 2}, std::vector{1}).count());
   EXPECT_ERROR(value, "but is -1", sf::iota(-1));
-  EXPECT_ERROR(value, "2 elements do not make the shape (3)", sf::asarray(std::vector{1, 2}).reshape({3}));
+  EXPECT_ERROR(value, "2 elements do not make the shape (3,)", sf::asarray(std::vector{1, 2}).reshape({3}));
   EXPECT_ERROR(value, "2^62 elements or more", sf::Array(nullptr, sf::Type::int8, {1LL << 32, 1LL << 32}));
   EXPECT_ERROR(index, "has 1 dimensions, but was given 2", sf::table<int>(std::vector{1})(0, 0));
 }

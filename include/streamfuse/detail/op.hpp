@@ -15,7 +15,11 @@ enum class Op : std::uint8_t {
   // Control
   variable,
   read,
+  across,
   write,
+  store,
+  store_max,
+  begin_count,
   begin_if,
   end_if,
   begin_loop,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+
 #include <span>
 #include <streamfuse/array.hpp>
 #include <streamfuse/detail/shared.hpp>
@@ -16,15 +16,21 @@ struct HostElements {
   std::int64_t size = 0;
 };
 
-/// An array, or host elements. A container is asked for its elements only when the stream runs,
+/// An array, a function of the index, or host elements. A container is asked for its elements only when the stream runs,
 /// so it may have grown since.
 struct Source {
-  std::optional<Array> array{};
+  Snapshot array{};
+  Closure generator{};
   const DType* dtype = nullptr;
   HostElements elements{};
   const void* container = nullptr;
   HostElements (*elements_of)(const void* container) = nullptr;
 };
+
+/// The array as it is now, read as elements of `wanted`.
+Source source_of(const Array& array, const DType& wanted);
+
+Source index_source(std::int64_t size);
 
 enum class Statistic : std::uint8_t { sum, count, min, max };
 

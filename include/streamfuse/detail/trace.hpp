@@ -9,7 +9,7 @@
 #include <streamfuse/dtype.hpp>
 
 namespace streamfuse {
-class Array;
+
 namespace ir {
 struct Closure;
 }
@@ -46,11 +46,15 @@ struct Scalar {
   bool is_known() const { return scope == 0; }
 };
 
+/// An array's elements at one moment, in row-major order.
+struct Dense;
+using Snapshot = Shared<const Dense>;
+
 /// These compute at once when all operands are known, and record an instruction otherwise.
 Scalar apply(Op op, Scalar a, Scalar b = {}, Scalar c = {});
 Scalar convert(Scalar value, Type type);
 Scalar reinterpret(Scalar value, Type type);
-void look_up(const Array& table, std::span<const Scalar> indices, std::span<Scalar> fields);
+void look_up(const Snapshot& table, std::span<const Scalar> indices, std::span<Scalar> fields);
 
 [[noreturn]] void fail_unknown_value();
 bool is_tracing();

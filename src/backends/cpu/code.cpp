@@ -12,12 +12,6 @@ namespace {
 
 int llvm_width(Type type) { return type == Type::boolean ? 1 : bit_width(type); }
 
-/// How an overloaded intrinsic's name spells a type.
-std::string mangle(Type type, int lanes) {
-  return fmt::format("{}{}{}", lanes > 1 ? fmt::format("v{}", lanes) : "", is_float(type) ? 'f' : 'i',
-                     llvm_width(type));
-}
-
 std::string_view conversion(Type from, Type to) {
   const bool widens = llvm_width(to) > llvm_width(from);
   if (is_float(from) && is_float(to)) return widens ? "fpext" : "fptrunc";
@@ -28,6 +22,11 @@ std::string_view conversion(Type from, Type to) {
 }
 
 }  // namespace
+
+std::string mangle(Type type, int lanes) {
+  return fmt::format("{}{}{}", lanes > 1 ? fmt::format("v{}", lanes) : "", is_float(type) ? 'f' : 'i',
+                     llvm_width(type));
+}
 
 std::string type_name(Type type, int lanes) {
   if (lanes > 1) return fmt::format("<{} x {}>", lanes, type_name(type));
@@ -133,6 +132,17 @@ Value Code::mask_bits(const Value& mask) {
   return {mask.lanes == 64 ? bits : assign("zext i{} {} to i64", mask.lanes, bits), Type::int64};
 }
 
+Value Code::first_lanes(const Value& count, int lanes) {
+  const Value left = intrinsic("smin", {count, like(count, lanes)});
+  if (isa_.kind != IsaKind::avx512) {
+    return binary("icmp sgt", broadcast(convert(left, Type::int32), lanes), lane_numbers(Type::int32, lanes));
+  }
+  // Masks are integers here, and making one so keeps the vector units free.
+  const Value bits = binary("lshr", like(left, -1), binary("sub", like(left, 64), left));
+  const std::string narrow = lanes == 64 ? bits.name : assign("trunc {} to i{}", bits, lanes);
+  return {assign("bitcast i{} {} to {}", lanes, narrow, type_name(Type::boolean, lanes)), Type::boolean, lanes};
+}
+
 Pointer Code::stack_memory(std::size_t bytes) {
   return at_entry([&] { return assign("alloca [{} x i8], align {}", bytes, cache_line); });
 }
@@ -148,6 +158,12 @@ Value Code::load(const Pointer& from, Type type, int lanes) {
 
 void Code::store(const Pointer& to, const Value& value) {
   line("store {}, ptr {}, align 1", value.type == Type::boolean ? convert(value, Type::uint8) : value, to);
+}
+
+void Code::prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead) {
+  for (std::size_t start = 0; start < bytes; start += cache_line) {
+    line("call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)", offset(from, ahead + start));
+  }
 }
 
 Value Code::gather(const Pointer& base, const Value& offsets, Type type) {

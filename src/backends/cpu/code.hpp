@@ -13,6 +13,8 @@
 namespace streamfuse::cpu {
 
 std::string type_name(Type type, int lanes = 1);
+/// How an overloaded intrinsic's name spells a type.
+std::string mangle(Type type, int lanes);
 
 /// A vector or, with one lane, a scalar. It formats as its type and name.
 struct Value {
@@ -97,6 +99,8 @@ class Code {
 
   /// A mask's lanes as the low bits of an int64.
   Value mask_bits(const Value& mask);
+  /// The mask of the lanes below an int64 count, which is positive.
+  Value first_lanes(const Value& count, int lanes);
   Value count_set(const Value& mask) { return intrinsic("ctpop", {mask_bits(mask)}); }
   Value any(const Value& mask) { return binary("icmp ne", mask_bits(mask), 0); }
 
@@ -108,8 +112,9 @@ class Code {
   /// Bools are bytes in memory.
   Value load(const Pointer& from, Type type, int lanes = 1);
   void store(const Pointer& to, const Value& value);
+  void prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead);
   /// Offsets count values of the type that is moved.
-  Value gather(const Pointer& base, const Value& offsets, Type type);
+ Value gather(const Pointer& base, const Value& offsets, Type type);
   void scatter(const Pointer& base, const Value& offsets, const Value& value);
 
   Variable variable(const Value& start);
@@ -133,6 +138,18 @@ class Code {
     const Label after = label();
     continue_if(condition, after, seldom);
     body();
+    jump(after);
+    begin(after);
+  }
+
+  void choose(const Value& condition, const auto& then, const auto& otherwise) {
+    const Label second = label();
+    const Label after = label();
+    continue_if(condition, second);
+    then();
+    jump(after);
+    begin(second);
+    otherwise();
     jump(after);
     begin(after);
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include "backends/cpu/access.hpp"
 #include "backends/cpu/frame.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "ir/divergence.hpp"
@@ -30,6 +31,8 @@ class FunctionEmitter {
     for (const Value& argument : values_) parameters.push_back(argument.lanes > 1);
     varies_ = ir::find_divergence(function, parameters);
     values_.resize(function.code.size());
+    progressions_.resize(function.code.size());
+    if (&function == &kernel.body && varies_[0]) progressions_[0] = {code.extract(values_[0], literal(Type::int32, 0)), 1};
   }
 
   Values emit() {
@@ -39,6 +42,7 @@ class FunctionEmitter {
         emit_effect(instruction, id);
       } else {
         values_[id] = emit_value(instruction, varies_[id] ? mask_.lanes : 1);
+        if (varies_[id] && instruction.type == Type::int64) progressions_[id] = follow(instruction);
       }
     }
     Values results;
@@ -52,7 +56,7 @@ class FunctionEmitter {
     Value outer_mask;
     Label head;
     Label after;
-    Variable running{};  ///< The lanes still in a loop.
+    Variable running{};  ///< The lanes still in a loop, or a counted loop's index.
   };
 
   /// A variable's value is its slot's address.
@@ -61,12 +65,13 @@ class FunctionEmitter {
   Value emit_value(const Instruction& instruction, int lanes) {
     const Type type = instruction.type;
     if (instruction.op == Op::read) return code_.get(variable_at(instruction.operands[0]));
+    if (instruction.op == Op::across) return emit_across(instruction);
     Values operands;
     for (const Id input : instruction.inputs()) operands.push_back(code_.broadcast(values_[input], lanes));
     switch (instruction.op) {
       case Op::literal: return literal_bits(type, instruction.bits());
       case Op::argument: return code_.constant(instruction.slot(), type);
-      case Op::load: return emit_load(instruction, operands[0]);
+      case Op::load: return load_words(code_, place(instruction), type, mask_);
       case Op::variable: return {code_.variable(operands[0]).address, type, lanes};
       case Op::cast: return code_.convert(operands[0], type);
       case Op::bit_cast: return code_.bit_cast(operands[0], type);
@@ -90,13 +95,42 @@ class FunctionEmitter {
     return code_.binary(fmt::format("{} {}", spelling, flags), operands[0], operands[1]);
   }
 
-  /// An active lane has passed the index check, so the table has an element 0 for the others.
-  Value emit_load(const Instruction& instruction, Value index) {
-    if (index.lanes > 1) index = code_.select(mask_, index, like(index, 0));
-    const Value first_word =
-        code_.binary("mul", index, kernel_.captures.tables[instruction.slot()].port.width);
-    return code_.gather(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()),
-                        code_.binary("add", first_word, instruction.word()), instruction.type);
+  Value emit_across(const Instruction& instruction) {
+    Value value = code_.broadcast(values_[instruction.operands[0]], mask_.lanes);
+    const Op op = instruction.combiner();
+    for (int half = value.lanes / 2; half > 0; half /= 2) {
+      const Value upper = code_.shuffle(value, value, value.lanes, [&](int lane) { return lane ^ half; });
+      value = emit_arithmetic(op, {value, upper});
+    }
+    return code_.extract(value, literal(Type::int32, 0));
+  }
+
+  std::optional<Progression> progression(Id id) const { return varies_[id] ? progressions_[id] : Progression{values_[id], 0}; }
+
+  /// Keeps track of indices that rise evenly across the lanes, which need no gather or scatter.
+  std::optional<Progression> follow(const Instruction& instruction) {
+    const Op op = instruction.op;
+    if (op != Op::add && op != Op::subtract && op != Op::multiply) return std::nullopt;
+    const auto a = progression(instruction.operands[0]);
+    const auto b = progression(instruction.operands[1]);
+    if (!a || !b) return std::nullopt;
+    const Value first = emit_arithmetic(op, {a->first, b->first});
+    if (op != Op::multiply) return Progression{first, op == Op::add ? a->step + b->step : a->step - b->step}.if_short();
+    const Instruction& factor = function_.code[instruction.operands[a->step == 0 ? 0 : 1]];
+    if (factor.op != Op::literal) return std::nullopt;
+    const auto times = std::clamp<std::int64_t>(from_bits<std::int64_t>(factor.bits()), -64, 64);
+    return Progression{first, (a->step + b->step) * static_cast<int>(times)}.if_short();
+  }
+
+  Place place(const Instruction& instruction) {
+    const Id index = instruction.operands[0];
+    const int width = static_cast<int>(kernel_.captures.tables[instruction.slot()].port.width);
+    const auto to_word = [&](const Value& element) {
+      return instruction.op == Op::load ? code_.binary("add", code_.binary("mul", element, width), instruction.word()) : element;
+    };
+    const auto even = progression(index);
+    return {code_.frame_pointer(offsetof(Frame, tables), instruction.slot()), to_word(values_[index]),
+            even ? Progression{to_word(even->first), even->step * width}.if_short() : std::nullopt};
   }
 
   void emit_effect(const Instruction& instruction, Id id) {
@@ -104,6 +138,8 @@ class FunctionEmitter {
     switch (instruction.op) {
       case Op::write: emit_write(instruction.operands[0], values_[instruction.operands[1]]); break;
       case Op::require: emit_require(instruction); break;
+      case Op::store: store_words(code_, place(instruction), values_[instruction.operands[1]], mask_); break;
+      case Op::begin_count: begin_count(instruction, id); break;
       case Op::begin_if:
         open_.push_back({id, mask_, "", code_.label()});
         narrow(first, needs_a_lane(id));
@@ -119,11 +155,29 @@ class FunctionEmitter {
         code_.set(open_.back().running, mask_);
         break;
       default:
+        if (const Instruction& opener = function_.code[open_.back().opener]; opener.op == Op::begin_count) {
+          const Variable& index = open_.back().running;
+          code_.set(index, code_.binary("add", code_.get(index), opener.is_spread() ? mask_.lanes : 1));
+        }
         code_.jump(instruction.op == Op::end_loop ? open_.back().head : open_.back().after);
         code_.begin(open_.back().after);
         mask_ = open_.back().outer_mask;
         open_.pop_back();
     }
+  }
+
+  void begin_count(const Instruction& instruction, Id id) {
+    const Value& end = values_[instruction.operands[1]];
+    open_.push_back({id, mask_, code_.label(), code_.label(), code_.variable(values_[instruction.operands[0]])});
+    code_.jump(open_.back().head);
+    code_.begin(open_.back().head);
+    const Value index = values_[id] = code_.get(open_.back().running);
+    code_.continue_if(code_.binary("icmp slt", index, end), open_.back().after);
+    if (!instruction.is_spread()) return;
+    const int lanes = mask_.lanes;
+    mask_ = code_.first_lanes(code_.binary("sub", end, index), lanes);
+    values_[id] = code_.binary("add", code_.broadcast(index, lanes), lane_numbers(Type::int64, lanes));
+    progressions_[id] = {index, 1};
   }
 
   /// Drops the lanes that fail the condition, and may leave the region if none is left.
@@ -181,6 +235,7 @@ class FunctionEmitter {
   Values values_;
   Value mask_;
   std::vector<bool> varies_;
+  std::vector<std::optional<Progression>> progressions_;
   std::vector<Region> open_;
 };
 

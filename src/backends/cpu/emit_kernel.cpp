@@ -29,6 +29,10 @@ class KernelEmitter {
   }
 
   void emit_body() {
+    if (kernel_.source == ir::Source::rows) {
+      emit_rows();
+      return;
+    }
     const bool stores = kernel_.sink == ir::Sink::store;
     Sweep sweep(code_, lanes_, kernel_.source, kernel_.inputs,
                 stores ? kernel_.outputs.view() : std::span<const ir::Port>());
@@ -99,6 +103,17 @@ class KernelEmitter {
 
   Values body(const Sweep::Step& step) {
     return emit_function(code_, kernel_, kernel_.body, joined({step.index}, step.words), step.active);
+  }
+
+  void emit_rows() {
+    const Value first = code_.frame_number(offsetof(Frame, first));
+    const Value end = code_.binary("add", first, code_.frame_number(offsetof(Frame, count)));
+    const Variable row = code_.variable(first);
+    code_.repeat_while([&] { return code_.binary("icmp slt", code_.get(row), end); },
+                       [&] {
+                         emit_function(code_, kernel_, kernel_.body, {code_.get(row)}, literal(Type::boolean, true, lanes_));
+                         code_.set(row, code_.binary("add", code_.get(row), 1));
+                       });
   }
 
   Values operand(const Values& results, const Value& active) {
@@ -214,6 +229,10 @@ class KernelEmitter {
 int choose_lanes(const ir::Kernel& kernel, const Isa& isa) {
   if (kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion) return isa.lanes;
   if (kernel.has_loop()) return 2 * isa.lanes;
+  if (kernel.source == ir::Source::rows) {
+    if (kernel.spread < 64 || kernel.body.code.size() > 400) return isa.lanes;
+    return (kernel.spread >= 256 && isa.kind == IsaKind::avx512 ? 4 : 2) * isa.lanes;
+  }
   const bool is_narrow = kernel.fold.size() <= 2 && itemsize(kernel.inputs) + itemsize(kernel.outputs) <= 48;
   if (!is_narrow || kernel.body.code.size() > 256) return isa.lanes;
   if (kernel.cost() >= 64 && isa.kind == IsaKind::avx512) return 4 * isa.lanes;

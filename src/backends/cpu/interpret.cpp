@@ -92,6 +92,7 @@ runtime::Outcome interpret(const Launch& launch) {
   const ir::Kernel& kernel = launch.kernel;
   const ir::Interpreter interpreter(kernel, launch.tables);
   Columns values = interpreter.run(kernel.body, read_arguments(launch));
+  if (kernel.source == ir::Source::rows) return {launch.size};
   if (kernel.sink == ir::Sink::reduce) return {0, std::move(values)};
   if (kernel.filters) values = keep(values);
   runtime::Outcome outcome{static_cast<std::int64_t>(values.size())};

@@ -26,6 +26,7 @@ constexpr std::int64_t block_multiple = 64;
 constexpr std::int64_t most_blocks = 512;
 /// In units of Kernel::cost() times elements: some microseconds, against the cost of sharing it.
 constexpr std::int64_t least_block_work = 1 << 20;
+constexpr std::int64_t least_block_steps = 1 << 15;
 /// A scan's block waits in the cache for the blocks before it.
 constexpr std::int64_t scan_block_bytes = 128 << 10;
 /// Smaller outputs may still be in the cache when they are next read.
@@ -90,6 +91,7 @@ class Program final : public runtime::Program {
 
   Outcome run(const Launch& launch) const override {
     if (launch.kernel.sink == ir::Sink::scan) return scan(launch);
+    if (launch.kernel.source == ir::Source::rows) return run_rows(launch);
     const std::int64_t block = std::max(least_block_, round_up(launch.size / most_blocks, block_multiple));
     if (launch.kernel.sink == ir::Sink::reduce) return reduce(launch, block);
     for_each_block(launch, block, [&](std::int64_t /*index*/, const Frame& frame) {
@@ -119,6 +121,12 @@ class Program final : public runtime::Program {
     runtime::run_tasks(
         divide_up(launch.size, block), std::cref(task),
         launch.kernel.sink == ir::Sink::scan ? runtime::TaskOrder::rising : runtime::TaskOrder::any);
+  }
+
+  Outcome run_rows(const Launch& launch) const {
+    const std::int64_t block = std::max(divide_up(least_block_steps, launch.row_size), launch.size / most_blocks);
+    for_each_block(launch, launch.kernel.in_order ? launch.size : block, [&](std::int64_t /*index*/, Frame frame) { call(body(), frame, launch, false); });
+    return {launch.size};
   }
 
   Outcome reduce(const Launch& launch, std::int64_t block) const {

@@ -117,16 +117,10 @@ void store_elements(Code& code, const Pointer& to, const Values& words, const Va
     return;
   }
   const Value whole = interleave(code, words);
-  const Label cached = code.label();
-  const Label after = code.label();
-  code.continue_if(streaming, cached);
-  code.line("store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", whole, to,
-            std::gcd(whole.lanes * size_of(whole.type), cache_line));
-  code.jump(after);
-  code.begin(cached);
-  code.store(to, whole);
-  code.jump(after);
-  code.begin(after);
+  const auto past_the_cache = [&] {
+    code.line("store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", whole, to, std::gcd(whole.lanes * size_of(whole.type), cache_line));
+  };
+  code.choose(streaming, past_the_cache, [&] { code.store(to, whole); });
 }
 
 }  // namespace streamfuse::cpu

@@ -59,12 +59,8 @@ void Sweep::run(const std::function<void(const Step&)>& body, int most_steps) {
       [&] { return code_.binary("icmp slt", code_.get(position_), end); },
       [&] {
         const Value position = code_.get(position_);
-        const Value left =
-            code_.intrinsic("smin", {code_.binary("sub", count_, position), like(count_, lanes_)});
         const Value first_index = code_.binary("add", code_.frame_number(offsetof(Frame, first)), position);
-        body({code_.binary("icmp sgt", code_.broadcast(code_.convert(left, Type::int32), lanes_),
-                           lane_numbers(Type::int32, lanes_)),
-              code_.binary("add", code_.broadcast(first_index, lanes_), lane_numbers(Type::int64, lanes_)),
+        body({code_.first_lanes(code_.binary("sub", count_, position), lanes_),code_.binary("add", code_.broadcast(first_index, lanes_), lane_numbers(Type::int64, lanes_)),
               source_ == ir::Source::expansion ? read_parents(first_index) : read_in_order()});
         code_.set(position_, code_.binary("add", position, lanes_));
       });
@@ -76,11 +72,8 @@ Values Sweep::read_in_order() {
   Values words;
   for (const Stream& input : inputs_) {
     const Pointer from = address(input);
-    for (std::size_t line = 0; line < lanes_ * input.port.itemsize(); line += cache_line) {
-      code_.line("call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)",
-                 code_.offset(from, ahead + line));
-    }
-    const Values loaded = load_elements(code_, from, input.port, lanes_);
+    code_.prefetch(from, lanes_ * input.port.itemsize(), ahead);
+const Values loaded = load_elements(code_, from, input.port, lanes_);
     words.insert(words.end(), loaded.begin(), loaded.end());
   }
   return words;

@@ -21,6 +21,7 @@ class Context {
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
 
+    CUctx_st* handle() const { return context_.handle_; }
     CUstream_st* stream() const { return context_.stream_; }
 
     /// As cuda::check, and remembers an error that the context cannot recover from.

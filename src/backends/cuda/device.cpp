@@ -5,6 +5,7 @@
 
 #include "backends/backends.hpp"
 #include "backends/cuda/context.hpp"
+#include "backends/cuda/cublas.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/staging.hpp"
 #include "base/fail.hpp"
@@ -112,6 +113,8 @@ class Device final : public gpu::Device {
     return module;
   }
 
+  void* native_context() override { return Context::Scope(context_).handle(); }
+
   void zero(void* buffer, std::size_t bytes) override {
     const Context::Scope scope(context_);
     scope.check(driver().cuMemsetD8Async(address(buffer), 0, bytes, scope.stream()), "clearing a buffer");
@@ -144,6 +147,10 @@ class Device final : public gpu::Device {
     scope.check(driver().cuMemcpyDtoDAsync(address(to), address(from), bytes, scope.stream()), "copying");
   }
 
+  bool multiply_by_library(const runtime::MatrixProduct& product) override {
+    return cublas_.multiply(Context::Scope(context_), product);
+  }
+
   void finish() override { Context::Scope(context_).synchronize(); }
 
  private:
@@ -151,6 +158,7 @@ class Device final : public gpu::Device {
   Nvrtc compiler_;
   Context context_;
   StagingRing staging_;
+  Cublas cublas_;
 };
 
 }  // namespace

@@ -34,6 +34,9 @@ class Device : public runtime::Device {
   void copy(void* to, void* from, std::size_t bytes) final;
   runtime::Outcome run(const runtime::Launch& launch) final;
   void wait() final;
+  bool multiply(const runtime::MatrixProduct& product) final;
+  void run_source(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
+                  std::span<const Bits> arguments) final;
 
   virtual std::unique_ptr<Module> build(const Source& source, bool fast_math) = 0;
   virtual void zero(void* buffer, std::size_t bytes) = 0;
@@ -52,6 +55,7 @@ class Device : public runtime::Device {
   virtual void read(void* host, void* from, std::size_t bytes) = 0;
   virtual void copy_within(void* to, void* from, std::size_t bytes) = 0;
   virtual void finish() = 0;
+  virtual bool multiply_by_library(const runtime::MatrixProduct& product) = 0;
 
  private:
   void check_process() const;
@@ -61,6 +65,8 @@ class Device : public runtime::Device {
   int owner_ = fork_depth();
   runtime::Pool pool_;
   runtime::KernelCache kernels_;
+  std::mutex mutex_;
+  std::map<std::string, std::unique_ptr<Module>> hand_written_;
 };
 
 }  // namespace streamfuse::gpu

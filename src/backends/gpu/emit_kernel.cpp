@@ -83,6 +83,10 @@ class Emitter {
     define_lists();
     source_.text += target_.prelude;
     source_.text += embedded::types;
+    if (kernel_.source == ir::Source::rows) {
+      add_rows();
+      return source_;
+    }
     if (kernel_.fold.size() > 0) define_fold();
     define_body();
     if (kernel_.sink != Sink::reduce) define_finish();
@@ -130,7 +134,8 @@ class Emitter {
   void define_switches() {
     const bool commutes = kernel_.fold.size() == 0 || kernel_.fold.commutative;
     define("GROUP", tiling_.group);
-    define("PACK", tiling_.pack);
+    define("TEAM", tiling_.team);
+ define("PACK", tiling_.pack);
     define("PACKS", tiling_.packs);
     define("LOG_ITEMS", std::countr_zero(static_cast<unsigned>(tiling_.items())));
     define("LIGHT", tiling_.is_light);
@@ -142,7 +147,8 @@ class Emitter {
     define("EXPANDS", kernel_.source == ir::Source::expansion);
     define("READS", !kernel_.inputs.empty());
     define("WRITES", !kernel_.outputs.empty());
-    define("FILTERS", kernel_.filters);
+    define("ROW_TEAMS", kernel_.source == ir::Source::rows);
+ define("FILTERS", kernel_.filters);
     define("FOLDS", kernel_.fold.size() > 0);
     define("COMMUTES", commutes);
     define("ROUNDS", fold_rounds(kernel_));
@@ -171,7 +177,7 @@ class Emitter {
             : each(slots.size(), [&](auto at) { return fmt::format("u64, constant{}", slots[at]); });
     define_list("ARGUMENTS", Strings{"SF_GLOBAL u64*, control", "SF_GLOBAL i64*, first_parents"} +
                                  pointers("input", "const ", kernel_.inputs) +
-                                 pointers("table", "const ", tables) +
+                                 pointers("table", kernel_.source == ir::Source::rows ? "" : "const ", tables) +
                                  pointers("output", "", kernel_.outputs) + constants +
                                  Strings{"i64, parents", "i64, tiles_per_group"});
 
@@ -252,6 +258,13 @@ class Emitter {
                                                      words_of("result.output", kernel_.outputs)));
   }
 
+  void add_rows() {
+    source_.text += embedded::rows;
+    define_function("int sf_row(const Launch* launch, SF_LOCAL u64* cells, i64 row, int is_live)",
+                    "  const int result = 0;\n" + emit_statements(kernel_, kernel_.body, Strings{"row"}, {}));
+    source_.entries.emplace_back("sf_rows");
+  }
+
   void add_skeletons() {
     const auto add = [&](std::string_view text, const char* entry = nullptr) {
       source_.text += text;
@@ -286,6 +299,12 @@ Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling&
   const ir::Lowering lowering{.polynomials = target.is_serial,
                               .widen_float32_division = !target.has_exact_division && !kernel.fast_math};
   return Emitter(ir::lower(kernel, lowering), target, tiling).emit();
+}
+
+Source wrap_source(const std::string& text, const std::string& entry, const Target& target, int group_size) {
+  return {fmt::format("#define SF_GROUP {}\n#define SF_RESIDENT_GROUPS 1\n#define SF_USES_FLOAT64 {:d}\n{}\n#line 1\n{}", group_size,
+                      target.has_float64, target.prelude, text),
+          {entry}, {}};
 }
 
 }  // namespace streamfuse::gpu

@@ -34,4 +34,7 @@ struct Source {
 /// Throws if the target lacks something that the kernel's exact meaning needs.
 Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling& tiling);
 
+/// A hand-written kernel, after the prelude.
+Source wrap_source(const std::string& text, const std::string& entry, const Target& target, int group_size);
+
 }  // namespace streamfuse::gpu

@@ -40,6 +40,10 @@ std::size_t local_bytes(const ir::Kernel& kernel, const Target& target, const Ti
 Tiling ideal_tiling(const ir::Kernel& kernel, const Target& target) {
   const auto cost = static_cast<std::size_t>(kernel.cost() + 1);
   Tiling tiling{.is_light = cost <= 64 && kernel.body.code.size() <= 256};
+  if (kernel.source == ir::Source::rows) {
+    const int group = target.is_serial ? 1 : target.largest_group;
+    return {.group = group, .team = fit(kernel.spread <= 64 ? kernel.spread / 2 : kernel.spread / 4, group)};
+  }
   if (target.is_serial) {
     tiling.is_light = kernel.body.code.size() <= 1024;
     tiling.packs = fit(std::min(4096 / element_bytes(kernel), (1 << 17) / cost), 256);

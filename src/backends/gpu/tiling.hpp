@@ -10,13 +10,14 @@ namespace streamfuse::gpu {
 /// How a kernel's elements are shared among threads; see kernels/types.cl. All are powers of two.
 struct Tiling {
   int group = 1;
+  int team = 1;  ///< Threads that share a row.
   int pack = 1;
   int packs = 1;
   /// Whether the body is short enough to be worth a second copy with no bounds checks.
   bool is_light = false;
 
   int items() const { return pack * packs; }
-  std::int64_t tile() const { return std::int64_t{group} * items(); }
+  std::int64_t tile() const { return std::int64_t{group} / team * items(); }
 };
 
 /// Groups on each compute unit for kernels whose groups loop over many tiles.

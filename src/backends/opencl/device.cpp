@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "backends/backends.hpp"
+#include "backends/opencl/clblast.hpp"
 #include "backends/opencl/module.hpp"
 #include "base/settings.hpp"
 #include "embedded.hpp"
@@ -67,6 +68,8 @@ class Device final : public gpu::Device {
     return build_module(*this, queue(), source, fast_math);
   }
 
+  void* native_context() override { return queue().context; }
+
   void zero(void* buffer, std::size_t bytes) override {
     const cl_uint pattern = 0;
     check(api().clEnqueueFillBuffer(queue().commands, memory(buffer), &pattern, sizeof(pattern), 0, bytes, 0,
@@ -107,6 +110,12 @@ class Device final : public gpu::Device {
     check(api().clEnqueueCopyBuffer(queue().commands, memory(from), memory(to), 0, 0, bytes, 0, nullptr,
                                     nullptr),
           "copying");
+  }
+
+  bool multiply_by_library(const runtime::MatrixProduct& product) override {
+    if (!multiply_by_clblast(queue().commands, product)) return false;
+    if (info().is_cpu) finish();
+    return true;
   }
 
   void finish() override { check(api().clFinish(queue().commands), "waiting"); }

@@ -57,6 +57,7 @@ typedef struct {
 } Fold;
 #endif
 
+#if !SF_ROW_TEAMS
 // What the body makes of an input.
 typedef struct {
 #if SF_FOLDS
@@ -70,6 +71,7 @@ typedef struct {
   u8 keep;
 #endif
 } Element;
+#endif
 
 // A trap would ruin the whole process's context, so the first failure is left for the host to find.
 SF_FUNCTION void sf_fail(const Launch* launch, u32 kind, i64 value, i64 limit) {

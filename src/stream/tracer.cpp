@@ -6,7 +6,7 @@
 #include <streamfuse/scope.hpp>
 #include <utility>
 
-#include "array/host_elements.hpp"
+#include "stream/dense.hpp"
 #include "base/fail.hpp"
 #include "ir/expr.hpp"
 #include "ir/words.hpp"
@@ -55,21 +55,18 @@ class Trace {
   }
 
   struct Captured {
-    Array array;
-    std::uint32_t slot;
+    Snapshot array;
+ std::uint32_t slot;
     std::uint32_t first_extent;  ///< Its shape is among the constants, from here.
   };
 
-  const Captured& capture(const Array& table) {
+  const Captured& capture(const Snapshot& table) {
     for (const Captured& each : tables_) {
-      const Array& seen = each.array;
-      if (seen.data() == table.data() && seen.shape() == table.shape() && seen.dtype() == table.dtype())
-        return each;
+      if (each.array == table) return each;
     }
-    tables_.push_back(
-        {table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
-    captures_.tables.push_back({table.data(), ir::port_for(table.dtype()), table.device().get()});
-    for (const std::int64_t extent : table.shape()) captures_.constants.push_back(to_bits(extent));
+    tables_.push_back({table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
+    captures_.tables.push_back({table->data, ir::port_for(table->dtype), table->device.get()});
+    for (const std::int64_t extent : table->shape) captures_.constants.push_back(to_bits(extent));
     return tables_.back();
   }
 
@@ -133,14 +130,14 @@ Scalar reinterpret(Scalar value, Type type) {
   return trace().wrap(trace().builder.bit_cast(trace().unwrap(value), type));
 }
 
-void look_up(const Array& table, std::span<const Scalar> indices, std::span<Scalar> fields) {
-  if (indices.size() != table.shape().size()) {
+void look_up(const Snapshot& table, std::span<const Scalar> indices, std::span<Scalar> fields) {
+  if (indices.size() != table->shape.size()) {
     fail(ErrorKind::index, "table lookup: the table has {} dimensions, but was given {} indices",
-         table.shape().size(), indices.size());
+         table->shape.size(), indices.size());
   }
   if (current == nullptr) {
     if (!std::ranges::all_of(indices, &Scalar::is_known)) fail_escaped();
-    read_element(table, indices, fields);
+    read_element(*table, indices, fields);
     return;
   }
   ir::Builder& builder = current->builder;
@@ -155,12 +152,12 @@ void look_up(const Array& table, std::span<const Scalar> indices, std::span<Scal
                     index.id, extent.id);
     position = axis == 0 ? index.id : ((ir::Expr{builder, position} * extent) + index).id;
   }
-  const ir::Port port = ir::port_for(table.dtype());
+  const ir::Port port = ir::port_for(table->dtype);
   ir::Ids words;
   for (Id word = 0; word < port.width; ++word) {
     words.push_back(builder.add({.op = Op::load, .type = port.word, .operands = {position, word, slot}}));
   }
-  std::ranges::transform(ir::unpack(builder, table.dtype(), words), fields.begin(),
+  std::ranges::transform(ir::unpack(builder, table->dtype, words), fields.begin(),
                          [](Id field) { return current->wrap(field); });
 }
 

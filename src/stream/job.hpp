@@ -3,6 +3,7 @@
 #include <streamfuse/detail/pipeline.hpp>
 #include <string_view>
 
+#include "stream/dense.hpp"
 #include "plan/fuser.hpp"
 #include "runtime/device.hpp"
 
@@ -12,7 +13,7 @@ namespace streamfuse::detail {
 struct Job {
   struct Input {
     const DType* dtype = nullptr;
-    const Array* array = nullptr;
+    const Dense* array = nullptr;
     const void* host = nullptr;  ///< If it is not an array.
   };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "array/job.hpp"
+#include "stream/job.hpp"
 
 namespace streamfuse::detail {
 

@@ -1,5 +1,7 @@
 // Recording a stream.
-#include "array/node.hpp"
+#include <streamfuse/detail/kernel.hpp>
+
+#include "stream/node.hpp"
 #include "base/fail.hpp"
 
 namespace streamfuse::detail {
@@ -41,9 +43,13 @@ Pipeline zip(std::span<Source> sources) {
 Pipeline iota(std::int64_t size) {
   if (size < 0 || size >= size_limit)
     fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
-  auto node = link(nullptr);
-  node->iota_size = size;
-  return std::move(node).as_const();
+  std::array sources{index_source(size)};
+  return zip(sources);
+}
+
+Source index_source(std::int64_t size) {
+  static const auto* const identity = new Closure(trace<std::int64_t, std::int64_t>([](auto index) { return index; }));
+  return {.generator = *identity, .elements = {nullptr, size}};
 }
 
 Pipeline on(Pipeline input, Device device) {

@@ -1,7 +1,7 @@
 // The calls that run a stream.
 #include <fmt/core.h>
 
-#include "array/execution.hpp"
+#include "stream/execution.hpp"
 #include "base/fail.hpp"
 #include "plan/describe.hpp"
 #include "runtime/data.hpp"
@@ -62,7 +62,7 @@ void summarize(const Pipeline& input, std::span<const Statistic> statistics, std
     results[leaf] = {accumulator[leaf], 0, fold.type(leaf)};
 }
 
-Array to_array(const Pipeline& input, const DType& dtype) {
+Dense to_dense(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
   Execution::Stored stored = Execution(job).store();
   runtime::Buffer buffer = std::move(stored.buffers.front());
@@ -74,8 +74,10 @@ Array to_array(const Pipeline& input, const DType& dtype) {
     buffer = std::move(fitted);
   }
   return {
-      share<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, job.result_device};
+      share<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, stored.count, job.result_device};
 }
+
+
 
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {
   const Job job = collecting_job(input, dtype);

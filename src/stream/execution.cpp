@@ -1,4 +1,4 @@
-#include "array/execution.hpp"
+#include "stream/execution.hpp"
 
 #include <algorithm>
 
@@ -31,7 +31,7 @@ std::int64_t total_size(const ir::Kernel& kernel, ir::Columns totals) {
 Execution::Execution(const Job& job) : device_(*job.device), size_(job.size) {
   for (const Job::Input& input : job.inputs) {
     if (input.array != nullptr) {
-      inputs_.push_back(input.array->data()->on(device_));
+      inputs_.push_back(input.array->data->on(device_));
     } else if (device_.is_host()) {
       inputs_.push_back(const_cast<void*>(input.host));
     } else {

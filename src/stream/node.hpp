@@ -14,9 +14,9 @@ struct Node {
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
 
-  mutable Pipeline input;  ///< Null in the first link, which has the sources or iota's size.
-  List<Source, 1> sources;
-  std::int64_t iota_size = 0;
+  mutable Pipeline input;  ///< Null in the first link, which has the sources.
+  List<Source, 3> sources;
+  
   std::optional<plan::Stage> stage;
 
   /// The latest choices so far, by `on` and by a scope.

@@ -1,6 +1,6 @@
-#include "array/job.hpp"
+#include "stream/job.hpp"
 
-#include "array/node.hpp"
+#include "stream/node.hpp"
 #include "base/fail.hpp"
 #include "runtime/registry.hpp"
 
@@ -13,26 +13,27 @@ plan::Fuser Job::fuse_stages(const Node& last) {
     if (node->stage) reversed.push_back(&*node->stage);
   }
   gather_inputs(*node);
-  List<const DType*, 4> dtypes;
-  for (const Input& input : inputs) dtypes.push_back(input.dtype);
-  plan::Fuser fuser(plan, dtypes);
+  List<plan::Fuser::Source, 4> sources;
+  for (const Source& source : node->sources) sources.push_back({source.array ? &source.array->dtype : source.dtype, source.generator.get()});
+  plan::Fuser fuser(plan, sources);
   std::for_each(reversed.rbegin(), reversed.rend(), [&](const plan::Stage* stage) { fuser.add(*stage); });
   return fuser;
 }
 
 void Job::gather_inputs(const Node& first) {
-  size = first.iota_size;
+  std::size_t number = 0;
   for (const Source& source : first.sources) {
     HostElements elements =
         source.container != nullptr ? source.elements_of(source.container) : source.elements;
-    if (source.array) elements.size = source.array->size();
-    if (!inputs.empty() && elements.size != size) {
+    if (source.array) elements.size = source.array->size;
+    if (++number > 1 && elements.size != size) {
       fail(ErrorKind::value,
            "stream: zipped inputs must have one length, but the first has {} and input {} has {}", size,
-           inputs.size() + 1, elements.size);
+           number, elements.size);
     }
     size = elements.size;
-    inputs.push_back(source.array ? Input{&source.array->dtype(), &*source.array}
+    if (source.generator) continue;
+ inputs.push_back(source.array ? Input{&source.array->dtype, source.array.get()}
                                   : Input{source.dtype, nullptr, elements.data});
   }
 }
@@ -48,7 +49,7 @@ void Job::place(const Node& last) {
     }
     resident = named;
   };
-  for (const Input& input : inputs) note(input.array != nullptr ? input.array->device().get() : nullptr);
+  for (const Input& input : inputs) note(input.array != nullptr ? input.array->device.get() : nullptr);
   for (const plan::Pass& pass : plan) {
     for (const ir::Table& table : pass.kernel.captures.tables) note(table.named_device);
   }
@@ -66,7 +67,7 @@ void Job::place(const Node& last) {
     result_device = Device(resident);
     reason = "the data is already there";
   }
-  device = result_device.is_auto() ? &runtime::host() : result_device.get();
+  device = &runtime::place_of(result_device);
 }
 
 }  // namespace streamfuse::detail

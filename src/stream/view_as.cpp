@@ -4,6 +4,7 @@
 #include <map>
 #include <streamfuse/array.hpp>
 
+#include "stream/dense.hpp"
 #include "base/fail.hpp"
 
 namespace streamfuse::detail {
@@ -43,9 +44,8 @@ std::vector<Field> match_by_name(const DType& stored, const DType& wanted) {
 
 }  // namespace
 
-Array view_as(const Array& array, const DType& wanted) {
-  const DType& stored = array.dtype();
-  if (stored == wanted) return array;
+DType view_as(const DType& stored, const DType& wanted) {
+  if (stored == wanted) return stored;
   std::vector<Field> matched;
   if (stored.is_record() && wanted.is_record()) {
     matched = match_by_name(stored, wanted);
@@ -54,10 +54,10 @@ Array view_as(const Array& array, const DType& wanted) {
   }
   if (!std::ranges::equal(matched, wanted.fields(), {}, &Field::type, &Field::type)) {
     fail(ErrorKind::type,
-         "the elements are {}, and cannot be read as {}; read them as they are and use sf::cast",
+         "the elements are {}, and cannot be read as {}; convert them with sf::astype, or with sf::cast in a kernel",
          stored.name(), wanted.name());
   }
-  return {array.data(), DType(std::move(matched), stored.itemsize()), array.shape(), array.device()};
+  return {std::move(matched), stored.itemsize()};
 }
 
 }  // namespace streamfuse::detail

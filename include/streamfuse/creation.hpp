@@ -1,0 +1,59 @@
+// New arrays, on the default device. They take no memory until something stores them.
+#pragma once
+
+#include <limits>
+#include <streamfuse/array.hpp>
+#include <streamfuse/detail/kernel.hpp>
+
+namespace streamfuse {
+
+inline constexpr double e = 2.718281828459045;
+inline constexpr double pi = 3.141592653589793;
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+
+/// By default, a type that follows from the other arguments: int64 or float64 for C++ numbers.
+using OptionalType = std::optional<Type>;
+
+Array zeros(const Shape& shape, const DType& dtype = float64);
+Array ones(const Shape& shape, Type type = float64);
+/// The same as zeros: memory that held other results is never handed out.
+Array empty(const Shape& shape, const DType& dtype = float64);
+Array full(const Shape& shape, const Array& value, OptionalType type = {});
+
+/// These are on the device of `x`.
+Array zeros_like(const Array& x, OptionalType type = {});
+Array ones_like(const Array& x, OptionalType type = {});
+Array empty_like(const Array& x, OptionalType type = {});
+Array full_like(const Array& x, const Array& value, OptionalType type = {});
+
+Array arange(const Array& stop, OptionalType type = {});
+Array arange(const Array& start, const Array& stop, const Array& step = 1, OptionalType type = {});
+Array linspace(const Array& start, const Array& stop, std::int64_t count, OptionalType type = {}, bool endpoint = true);
+Array eye(std::int64_t rows, std::optional<std::int64_t> columns = {}, std::int64_t diagonal = 0, Type type = float64);
+Array tril(const Array& x, std::int64_t diagonal = 0);
+Array triu(const Array& x, std::int64_t diagonal = 0);
+/// `indexing` is "xy" or "ij".
+std::vector<Array> meshgrid(const std::vector<Array>& arrays, std::string_view indexing = "xy");
+
+namespace detail {
+
+Array tabulate(std::span<const std::int64_t> shape, const Closure& function, const DType& dtype);
+
+template <std::size_t>
+using AxisIndex = std::int64_t;
+
+}  // namespace detail
+
+/// The elements `function(i, j, ...)`, for a kernel of one int64 index for each axis:
+/// `sf::tabulate({rows, columns}, [&](auto i, auto j) { return grid(i, j + 1) - grid(i, j); })`
+template <std::size_t Rank, class F>
+Array tabulate(const std::int64_t (&shape)[Rank], F&& function) {  // NOLINT(modernize-avoid-c-arrays): it counts the braces' items
+  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+    using Result = detail::ElementOf<std::invoke_result_t<F&, Var<detail::AxisIndex<Axis>>&...>>;
+    const auto kernel = [&](auto&... indices) { return function(indices...); };
+    return detail::tabulate(shape, detail::trace<Result, detail::AxisIndex<Axis>...>(kernel), dtype_of<Result>());
+  }(std::make_index_sequence<Rank>{});
+}
+
+}  // namespace streamfuse

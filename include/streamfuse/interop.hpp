@@ -1,0 +1,31 @@
+// Sharing memory with other code. A shared array is pinned: it stays where it is, and whatever reads
+// or writes it does so at once. Call Device::wait() before other code touches it, and finish that
+// code's work before using the array again.
+#pragma once
+
+#include <streamfuse/array.hpp>
+
+namespace streamfuse {
+
+/// An array over memory that the caller keeps alive: a host pointer, a CUDA pointer in the device's
+/// primary context, or a cl_mem of native_context(). Strides count elements, and are row-major by
+/// default. Device memory must be aligned to 16 bytes, and have no negative stride.
+Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"), const Shape& strides = {});
+
+/// Where an array's elements are, for as long as the array lives.
+struct RawMemory {
+  void* handle;  ///< A pointer, or a cl_mem.
+  std::int64_t offset_bytes;
+  Shape stride_bytes;
+};
+RawMemory raw_memory(const Array& array);
+
+/// The CUcontext or cl_context that a device's memory belongs to; null for the CPU.
+void* native_context(Device device);
+
+/// Runs a hand-written kernel in the dialect that CUDA and OpenCL share, which docs/arrays.md describes.
+/// A C++ integer arrives as an i64. Any other argument is an array that is a whole buffer, which
+/// arrives as a pointer and may be written. This pins nothing.
+void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size, const std::vector<Array>& arguments);
+
+}  // namespace streamfuse

@@ -1,0 +1,87 @@
+// The inside of an Array, and the few operations that all the others are made of.
+#pragma once
+
+#include <functional>
+#include <streamfuse/streamfuse.hpp>
+
+#include "base/fail.hpp"
+#include "ir/expr.hpp"
+#include "plan/value.hpp"
+#include "stream/dense.hpp"
+
+namespace streamfuse::detail {
+
+using plan::GraphLock;
+using plan::Value;
+using plan::View;
+
+/// What an array and its views share. Pending values refer to the Value, never to this.
+struct Storage {
+  Shared<Value> value;
+};
+
+/// One dimension whose extent is not known yet: each element, as many times as its count says.
+struct Selection {
+  View elements;
+  View counts;  ///< A mask, or integers.
+};
+
+struct ArrayState {
+  DType dtype;
+  Shared<Storage> storage{};  ///< Null while it is a selection.
+  plan::Window window{};
+  std::optional<Selection> selection{};
+  bool is_weak = false;  ///< A C++ number.
+};
+
+/// Computes a selection, if the array is one.
+ArrayState& settled(const Array& array);
+inline const Layout& layout_of(const Array& array) { return settled(array).window.layout; }
+/// Its elements as they are now. Unless they are pinned, they stay so while the View is held.
+View view_of(const Array& array);
+/// The same, copying pinned ones.
+View lasting_view_of(const Array& array);
+
+/// The dtype of the array's numbers. Throws, naming the operation, for records.
+Type number_type(const Array& array, std::string_view operation);
+
+Array array_of(const View& view, const DType& dtype);
+Array array_of(Shared<Value> value);
+Array array_of(const Dense& dense);
+Array array_of(Selection selection, const DType& dtype);
+/// Another view of the same storage.
+Array with_layout(const Array& array, Layout layout);
+Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape, Device device);
+/// Each element is its own position, as an int64.
+Array positions(std::span<const std::int64_t> shape, Device device = default_device());
+/// Stored, and not initialised.
+Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device device);
+
+/// The named device that the operands are on, or else the default one.
+Device common_device(std::span<const Array> operands, std::string_view operation);
+
+/// Gives a pending value its operands, and keeps the graph behind it within bounds.
+Array record(Shared<Value> value, std::string_view name, std::span<const View> operands);
+
+/// The operands are broadcast, and `function` maps all their leaves to those of `dtype`. With no
+/// function, they pass through. Selections by one mask stay a selection.
+Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype, const Closure& function);
+/// A copy that is computed on `device`.
+Array copy_on(const Array& array, Device device);
+
+using Composer = std::function<ir::Ids(ir::Builder& builder, std::span<const ir::Id> leaves)>;
+/// A function of the leaves of numbers of these types.
+Closure compose(std::span<const Type> parameters, const Composer& body);
+
+/// The array itself, if it has that type. A C++ integer that would change throws.
+Array as_type(const Array& array, Type type);
+Type promote(std::span<const Array> operands, std::string_view operation);
+/// The smallest float or complex type that holds it.
+Type floating_type(Type type);
+
+/// Sorted. Throws for one that is missing or repeated.
+List<int> normalize_axes(const Axes& axes, int rank, std::string_view operation);
+/// `index` on one axis, and everything on the others.
+Indexed along(const Array& array, int axis, const Index& index);
+
+}  // namespace streamfuse::detail

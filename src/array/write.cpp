@@ -1,0 +1,157 @@
+// Writes. Whatever was recorded before one keeps seeing the elements as they were.
+#include "array/write.hpp"
+
+#include "array/evaluate.hpp"
+#include "array/place.hpp"
+#include "runtime/registry.hpp"
+
+namespace streamfuse {
+
+using namespace detail;
+
+namespace {
+
+/// Whether computing what reads it costs less than copying it.
+bool has_few_readers(const Value& value) {
+  std::int64_t elements = 0;
+  for (const Value::Operand& edge : value.readers) {
+    elements += edge.reader->size;
+    if (elements > value.size) return false;
+  }
+  return true;
+}
+
+/// The value, with the target's type and shape.
+Array fitted(const Array& value, const Array& target) {
+  if (target.dtype().is_record() ? value.dtype() != target.dtype() : value.dtype().is_record() || (is_complex(value.dtype().type()) && !is_complex(target.dtype().type()))) {
+    fail(ErrorKind::type, "assign: {} cannot be written to {}; take a field or a part of it", value.dtype().name(), target.dtype().name());
+  }
+  common_device(std::array{target, value}, "assign");
+  const Array converted = target.dtype().is_record() ? value : as_type(value, target.dtype().type());
+  Layout layout = layout_of(converted);
+  while (layout.rank() > target.ndim() && layout.shape.front() == 1) {
+    layout.shape.erase(layout.shape.begin());
+    layout.strides.erase(layout.strides.begin());
+  }
+  // Broadcasting comes last, so that a value which must be computed first is no larger than it was.
+  const bool may_overlap = converted.state()->storage->value == target.state()->storage->value || target.state()->storage->value->is_pinned;
+  const Array separate = may_overlap ? copy_on(with_layout(converted, layout), target.device()) : with_layout(converted, layout);
+  return with_layout(separate, layout_of(separate).broadcast(layout_of(target).shape, "assign"));
+}
+
+void store(const Array& target, const Array& source, const std::optional<Array>& offsets, bool keeps_largest = false) {
+  const ArrayState& state = settled(target);
+  Value& value = make_writable(*state.storage);
+  plan::Reading to(value);
+  static_cast<plan::Window&>(to) = state.window;
+  plan::Assignment assignment{view_of(source), to};
+  if (offsets) assignment.offsets = view_of(*offsets);
+  perform({.shape = to.layout.shape, .device = value.device, .assignments = {assignment}, .keeps_largest = keeps_largest,
+           .in_order = offsets && runtime::place_of(value.device).is_host()});
+  if (value.is_pinned || view_of(source).value->is_pinned) value.device.wait();
+}
+
+void write_view(Array& target, const Array& value) {
+  const ArrayState& state = settled(target);
+  if (state.window.layout.repeats_elements()) fail(ErrorKind::value, "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
+  const Array source = fitted(value, target);
+  if (target.size() == 0) return;
+  Shared<Value>& old = state.storage->value;
+  if (old->is_pinned || !state.window.layout.is_all_of(old->size) || old->dtype != state.dtype) {
+    store(target, source, std::nullopt);
+    return;
+  }
+  const Array replacement = source.device() == old->device && !old->device.is_auto() ? copy(source) : copy_on(source, old->device.is_auto() ? source.device() : old->device);
+  old = view_of(replacement).value;
+}
+
+/// Of equal offsets the last wins. Where stores have no order, a vote in scratch memory finds it,
+/// and then they all write its value.
+void scatter(const Array& base, const Array& offsets, const Array& value, bool may_repeat) {
+  Array source = fitted(value, base);
+  const Device device = base.device();
+  if (may_repeat && !runtime::place_of(device).is_host() && base.size() > 1 && value.size() > 1) {
+    if (base.size() > UINT32_MAX) fail(ErrorKind::value, "assign: {} can write through 2^32 indices at once, not {}", device.name(), base.size());
+    const Array votes = with_layout(allocate(uint32, Extents{view_of(base).value->size}, device), layout_of(base));
+    const Array numbers = astype(positions(layout_of(base).shape, device), uint32);
+    store(votes, zeros_like(numbers), offsets);
+    store(votes, numbers, offsets, true);
+    const Array winners = record(plan::make_value(Value::Kind::gather, uint32, layout_of(base).shape, device), "take", std::array{view_of(votes), view_of(offsets)});
+    source = take(source, winners);
+  }
+  store(base, source, offsets);
+}
+
+void write_place(const Place& place, const Array& value) {
+  if (place.offsets) {
+    scatter(place.base, *place.offsets, value, true);
+    return;
+  }
+  const auto& selection = value.state()->selection;
+  if (!place.mask || !(selection ? selection->counts == *place.mask : value.size() == 1)) {
+    const Place picked = by_offsets(place);
+    scatter(picked.base, picked.offsets.value_or(Array()), value, false);
+    return;
+  }
+  Array base = place.base;
+  const Array chosen = fitted(selection ? array_of(selection->elements, value.dtype()) : value.reshape({}), base);
+  write_view(base, where(array_of(*place.mask, boolean), chosen, base));
+}
+
+/// As in NumPy, the result may narrow, but may not change its kind.
+Array updated(const Array& old, const Array& result, std::string_view operation) {
+  const Type from = result.dtype().type();
+  const Type to = old.dtype().type();
+  const auto kind = [](Type type) { return is_complex(type) ? 4 : is_float(type) ? 3 : is_signed(type) ? 2 : static_cast<int>(is_integer(type)); };
+  if (kind(from) > kind(to)) fail(ErrorKind::type, "{} in place: the result is {}, which {} cannot hold; convert with sf::astype", operation, name_of(from), name_of(to));
+  if (result.ndim() > old.ndim()) layout_of(result).broadcast(layout_of(old).shape, operation);
+  return result;
+}
+
+}  // namespace
+
+Value& detail::make_writable(Storage& storage) {
+  Value& old = *storage.value;
+  evaluate(old);
+  if (old.is_pinned || has_few_readers(old)) {
+    while (!old.readers.empty()) evaluate(*old.readers.front().reader);
+  }
+  runtime::Device& place = runtime::place_of(old.device);
+  const bool is_alone = old.owner->has_one_reference() && old.data.owner()->has_one_reference();
+  if (!old.is_pinned && (!is_alone || &old.data->home() != &place)) {
+    const Shared<Value> own = plan::make_value(Value::Kind::stored, old.dtype, old.shape, old.device);
+    own->become_stored(share<runtime::Data>(place, old.data->copy_to(place), old.data->bytes()));
+    storage.value = own;
+  }
+  storage.value->data->forget_copies();
+  return *storage.value;
+}
+
+void Array::assign(const Array& value) {
+  const GraphLock lock;
+  write_view(*this, value);
+}
+
+void Indexed::operator=(const Array& value) && {  // NOLINT(misc-unconventional-assign-operator)
+  const GraphLock lock;
+  if (!place_) {
+    assign(value);
+    return;
+  }
+  // What was picked is not wanted, and would otherwise have to be computed before the write.
+  const Array source = value;
+  Array::operator=(place_->base);
+  write_place(*place_, source);
+}
+
+#define STREAMFUSE_IN_PLACE(symbol, function)                                    \
+  Array& Array::operator symbol##=(const Array & other) {                         \
+    assign(updated(*this, streamfuse::function(*this, other), #function));        \
+    return *this;                                                                \
+  }                                                                              \
+  void Indexed::operator symbol##=(const Array & other)&& {                       \
+    std::move(*this) = updated(*this, streamfuse::function(*this, other), #function); \
+  }
+STREAMFUSE_ARITHMETIC(STREAMFUSE_IN_PLACE)
+
+}  // namespace streamfuse

@@ -1,0 +1,90 @@
+// sf::load and sf::save: which format a file has, and saying which file an error is about.
+#include "base/files.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "io/npy.hpp"
+#include "io/npz.hpp"
+
+namespace streamfuse {
+namespace {
+
+auto about_file(std::string_view verb, const std::string& path, const auto& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    fail(error.kind() == ErrorKind::memory ? ErrorKind::memory : ErrorKind::file, "cannot {} '{}': {}", verb, path, error.what());
+  }
+}
+
+std::ifstream open(const std::string& path) {
+  std::error_code error;
+  if (std::filesystem::is_other(path, error)) fail(ErrorKind::file, "it is a pipe or a device; save it to a file first");
+  std::ignore = std::filesystem::file_size(path, error);
+  if (error) fail(ErrorKind::file, "{}", error.message());
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail(ErrorKind::file, "{}", std::generic_category().message(errno));
+  return file;
+}
+
+bool is_archive(const std::string& path) {
+  std::string start(2, '\0');
+  open(path).read(start.data(), std::ssize(start));
+  return start == "PK";
+}
+
+io::Archive open_archive(const std::string& path) {
+  if (!is_archive(path)) fail(ErrorKind::file, "it is not a .npz archive; write one with numpy.savez");
+  return io::Archive(path);
+}
+
+}  // namespace
+
+Array load(const std::string& path) {
+  return about_file("read", path, [&] {
+    if (!is_archive(path)) {
+      std::ifstream file = open(path);
+      return io::read_npy(file, std::filesystem::file_size(path));
+    }
+    const io::Archive archive(path);
+    if (archive.names().size() != 1) fail(ErrorKind::file, "it holds {} arrays, so name one: {}", archive.names().size(), fmt::join(archive.names(), ", "));
+    return archive.read(0);
+  });
+}
+
+Array load(const std::string& path, const std::string& name) {
+  return about_file("read", path, [&] {
+    const io::Archive archive = open_archive(path);
+    const auto found = std::ranges::find(archive.names(), name);
+    if (found == archive.names().end()) fail(ErrorKind::file, "it has no array '{}', only: {}", name, fmt::join(archive.names(), ", "));
+    return archive.read(found - archive.names().begin());
+  });
+}
+
+std::vector<NamedArray> load_all(const std::string& path) {
+  return about_file("read", path, [&] {
+    const io::Archive archive = open_archive(path);
+    std::vector<NamedArray> arrays;
+    for (const std::string& name : archive.names()) arrays.push_back({name, archive.read(arrays.size())});
+    return arrays;
+  });
+}
+
+void save(const std::string& path, const Array& array) {
+  if (path.ends_with(".npz")) {
+    save(path, std::vector{NamedArray{"arr_0", array}});
+    return;
+  }
+  const io::NpyBytes bytes(array);
+  write_atomically(path, {bytes.header, bytes.elements()}, 0666);
+}
+
+void save(const std::string& path, const std::vector<NamedArray>& arrays, bool compress) {
+  for (const NamedArray& each : arrays) eval(each.array);
+  about_file("write", path, [&] { io::write_archive(path, arrays, compress); });
+}
+
+}  // namespace streamfuse

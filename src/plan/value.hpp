@@ -1,0 +1,105 @@
+// The graph of arrays' values. It is only touched under a GraphLock.
+#pragma once
+
+#include <boost/intrusive/list.hpp>
+#include <streamfuse/device.hpp>
+
+#include "base/fork.hpp"
+#include "base/layout.hpp"
+#include "ir/function.hpp"
+
+namespace streamfuse::plan {
+
+/// One lock for all arrays, which a thread may take again while it holds it.
+class GraphLock {
+ public:
+  GraphLock();
+  ~GraphLock();
+  GraphLock(const GraphLock&) = delete;
+  GraphLock& operator=(const GraphLock&) = delete;
+
+ private:
+  std::optional<Lock> lock_;
+};
+
+struct Value;
+
+/// Some of a value's elements, and a run of each one's leaves, such as a field.
+struct Window {
+  Layout layout;
+  std::uint32_t first_leaf = 0;
+  std::uint32_t leaf_count = 0;
+
+  bool operator==(const Window&) const = default;
+};
+
+struct View : Window {
+  Shared<Value> value;
+
+  bool operator==(const View&) const = default;
+};
+
+/// Elements that are stored, or the way to compute them. Seen from outside, they never change: a
+/// buffer is written in place only when one storage is all that refers to it.
+struct Value {
+  enum class Kind : std::uint8_t {
+    stored,
+    constant,  ///< Every element is `leaves`.
+    index,     ///< Each element is its own position.
+    map,       ///< `function` of the operands, which have this shape.
+    gather,    ///< Operand 0, moved along its value by as many elements as operand 1 says.
+    reduce,    ///< `function` folds the operand's last axes, from the identity in `leaves`.
+  };
+
+  struct Operand : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+    View view;
+    Value* reader = nullptr;
+  };
+
+  Value(Kind kind, DType dtype, std::span<const std::int64_t> shape, Device device);
+  ~Value();
+  Value(const Value&) = delete;
+  Value& operator=(const Value&) = delete;
+
+  /// Whether it can be read at any index for next to nothing.
+  bool is_leaf() const { return kind <= Kind::index; }
+  /// Whether anything but pending values refers to it.
+  bool is_held() const { return owner->references > reader_count; }
+  std::size_t bytes() const { return byte_count(size, dtype.itemsize()); }
+  Window whole() const { return {Layout::contiguous(shape), 0, leaf_count}; }
+  /// The axes that a reduce folds.
+  std::span<const std::int64_t> folded() const { return operands.front().view.layout.shape.view().subspan(shape.size()); }
+
+  void set_operands(std::span<const View> views);
+  void become_stored(Shared<runtime::Data> elements);
+
+  Kind kind;
+  DType dtype;
+  std::uint32_t leaf_count;
+  Extents shape;
+  std::int64_t size;
+  Device device;  ///< "auto" if none was named, and it is in host memory.
+  std::string_view name;
+  const detail::Owner* owner = nullptr;
+
+  Shared<runtime::Data> data;
+  bool is_pinned = false;  ///< Someone else has its address.
+  List<Bits, 2> leaves;
+  Shared<const ir::Closure> function;
+  std::optional<ir::Op> leafwise;  ///< What a reduce's function does to each leaf, if it is that simple.
+  std::vector<Operand> operands;
+  boost::intrusive::list<Operand, boost::intrusive::constant_time_size<false>> readers;
+  std::size_t reader_count = 0;
+
+  /// Upper bounds, over this and what it is computed from.
+  std::int64_t cost = 0;
+  std::int64_t nodes = 1;
+  std::int64_t inputs = 0;
+  std::int64_t input_bytes = 0;
+  /// Whether a kernel has computed it and not stored it.
+  bool was_fused = false;
+};
+
+Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape, Device device);
+
+}  // namespace streamfuse::plan

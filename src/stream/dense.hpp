@@ -1,0 +1,27 @@
+#pragma once
+
+#include <streamfuse/detail/pipeline.hpp>
+
+#include "base/layout.hpp"
+#include "runtime/data.hpp"
+
+namespace streamfuse::detail {
+
+/// Elements in row-major order, at the start of their buffer. Nothing changes them while this is held.
+struct Dense {
+  Shared<runtime::Data> data;
+  DType dtype;
+  Extents shape;
+  std::int64_t size;
+  Device device;  ///< "auto" if none was named.
+};
+
+Dense to_dense(const Pipeline& input, const DType& dtype);
+
+/// The stored fields that stand for those of `wanted`: matched by name, or in order for tuples.
+DType view_as(const DType& stored, const DType& wanted);
+
+/// The fields of the element at known indices, for a kernel that is called on sf::Plain values.
+void read_element(const Dense& array, std::span<const Scalar> indices, std::span<Scalar> fields);
+
+}  // namespace streamfuse::detail
