@@ -33,22 +33,26 @@ class Row:
     checksum: float
 
 
-def commands(device: str, programs: Path) -> Iterator[tuple[list[str], bool]]:
-    """Each contender that is here, and whether its allocator matters."""
-    native, libraries = {
-        "cpu": (["memcpy", "thrust_omp", "thrust_tbb"], ["numba", "jax", "torch"]),
-        "opencl": (["boost_compute"], []),
-        "cuda": (["cub", "thrust_cuda"], ["cupy", "torch", "jax"]),
-    }[device.partition(":")[0]]
-    for name in [OURS, *native]:
+# By suite and kind of device: the C++ peers, and the Python ones.
+PEERS = {
+    ("stream", "cpu"): (["memcpy", "thrust_omp", "thrust_tbb"], ["numba", "jax", "torch"]),
+    ("stream", "opencl"): (["boost_compute"], []),
+    ("stream", "cuda"): (["cub", "thrust_cuda"], ["cupy", "torch", "jax"]),
+    ("array", "cpu"): (["openblas"], ["numpy", "numba", "jax", "torch"]),
+    ("array", "cuda"): ([], ["cupy", "torch", "jax"]),
+}
+
+
+def commands(suite: str, device: str, programs: Path) -> Iterator[tuple[list[str], bool]]:
+    """Each contender that is here, ours first, and whether its allocator matters."""
+    native, libraries = PEERS.get((suite, device.partition(":")[0]), ([], []))
+    for name in [f"{suite}s", *native]:
         if (program := programs / f"bench_{name}").exists():
             yield [str(program)], False
         else:
             print(f"{program.name} is not here", file=sys.stderr)
     for name in libraries:
-        script = (
-            [str(HERE / "numba_loops.py")] if name == "numba" else [str(HERE / "array_libraries.py"), name]
-        )
+        script = [f"{HERE}/{suite}_loops.py"] if name == "numba" else [f"{HERE}/{suite}_peers.py", name]
         if importlib.util.find_spec(name):
             yield [sys.executable, *script], device == "cpu"
         else:
@@ -64,7 +68,7 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
             stdout=subprocess.PIPE,
             check=False,
         )
-    if finished.returncode != 0 and command[0].endswith(OURS):
+    if finished.returncode != 0 and command[0].endswith(("streams", "arrays")):
         sys.exit(f"{OURS} failed on {device} at {size} elements")
     rows = [Row(device, size, **json.loads(line)) for line in finished.stdout.splitlines()]
     for row in rows:
@@ -152,8 +156,8 @@ def print_compile_times(build: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help="by default, all")
-    parser.add_argument(
-        "--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
+    parser.add_argument("--suite", choices=["stream", "array"], default="stream")
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
     )
     parser.add_argument("--device", action="append", help="by default, cpu and opencl:0")
     parser.add_argument("--size", type=int, action="append", help="by default, 1000 and 2^24")
@@ -165,7 +169,7 @@ def main() -> None:
 
     everything: list[Row] = []
     for device in options.device or ["cpu", "opencl:0"]:
-        contenders = list(commands(device, options.build / "bin"))
+        contenders = list(commands(options.suite, device, options.build / "bin"))
         for size in options.size or [1000, 1 << 24]:
             rows = best_of(
                 row

@@ -98,7 +98,19 @@ void Array::read_item(const DType& dtype, void* element) const {
     fail(ErrorKind::value, "only an array of one element is a number or a truth, but this one has the shape {}; use sf::all or sf::any",
          format_shape(shape()));
   }
-  const Array on_host = state_->is_weak ? *this : array_of(read_dense(*this)).to(Device());
+  const auto is_plain = [](const DType& each) { return !each.is_record() && each.type() <= float64; };
+  if (is_plain(dtype) && is_plain(this->dtype())) {
+    Bits bits = 0;
+    if (state_->is_weak) {
+      bits = view_of(*this).value->leaves.front();
+    } else {
+      download(read_dense(*this), this->dtype(), {&bits, 1});
+    }
+    bits = ir::evaluate(Op::cast, this->dtype().type(), dtype.type(), bits);
+    std::memcpy(element, &bits, dtype.itemsize());
+    return;
+  }
+  const Array on_host = array_of(read_dense(*this)).to(Device());
   const DeviceScope here{Device()};
   download(read_dense(dtype.is_record() ? on_host : as_type(on_host, dtype.type())), dtype, {element, 1});
 }

@@ -38,18 +38,19 @@ Expr rescaling(const Complex& z, double power) {
   return z.re.like(1).unless(is_large(z), std::pow(large, -2 * power)).unless(is_small, std::pow(large, 2 * power));
 }
 
-/// e^x times each part, without overflowing before the result does.
-Complex times_exp(const Expr& x, const Complex& z) {
+/// weight * e^x times each part, without overflowing or underflowing before the result does.
+Complex times_exp(const Expr& x, const Complex& z, double weight = 1) {
   const Expr is_great = x > 80;
-  const Expr factor = x.unless(is_great, x * 0.5).apply(Op::exp);
-  return z.scaled(factor).scaled(factor.where(is_great, 1));
+  const Expr factor = x.unless(is_great, x * 0.25).apply(Op::exp);
+  const Expr again = factor.where(is_great, 1);
+  return z.scaled(factor * weight).scaled(again).scaled(again).scaled(again);
 }
 
 Complex on_circle(const Expr& angle) { return {angle.apply(Op::cos), angle.apply(Op::sin)}; }
 
 /// sinh(x) and cosh(x) times a real and an imaginary part.
 Complex times_sinh_and_cosh(const Expr& x, const Complex& z) {
-  const Complex far = times_exp(x.abs(), {z.re * x.like(0.5).with_sign_of(x), z.im * 0.5});
+  const Complex far = times_exp(x.abs(), {z.re * x.like(1).with_sign_of(x), z.im}, 0.5);
   return far.where(x.abs() > 80, {x.apply(Op::sinh) * z.re, x.apply(Op::cosh) * z.im});
 }
 
@@ -166,7 +167,7 @@ Complex atanh(const Complex& z) {
   const Complex near{real.unless(x.equals(0), 0), (z.im * 2).apply(Op::atan2, (gap * (x + 1)) - square) * 0.5};
   const Expr half_size = z.scaled(0.5).abs();
   const Complex far{(x * 0.25 / half_size / half_size).unless(half_size.is_infinite(), 0), x.like(pi / 2).with_sign_of(z.im).unless(z.im.is_nan(), z.im)};
-  const Complex result = far.where(half_size > large, near);
+  const Complex result = far.where(half_size > large * large, near);
   return {result.re.with_sign_of(z.re), result.im};
 }
 

@@ -124,10 +124,9 @@ class FunctionEmitter {
 
   Place place(const Instruction& instruction) {
     const Id index = instruction.operands[0];
-    const int width = static_cast<int>(kernel_.captures.tables[instruction.slot()].port.width);
-    const auto to_word = [&](const Value& element) {
-      return instruction.op == Op::load ? code_.binary("add", code_.binary("mul", element, width), instruction.word()) : element;
-    };
+    const bool is_load = instruction.op == Op::load;
+    const int width = is_load ? static_cast<int>(kernel_.captures.tables[instruction.slot()].port.width) : 1;
+    const auto to_word = [&](const Value& element) { return code_.binary("add", code_.binary("mul", element, width), is_load ? instruction.word() : 0); };
     const auto even = progression(index);
     return {code_.frame_pointer(offsetof(Frame, tables), instruction.slot()), to_word(values_[index]),
             even ? Progression{to_word(even->first), even->step * width}.if_short() : std::nullopt};

@@ -1,4 +1,4 @@
-// Our side of each case. Every call traces, plans and allocates its result, as a user's would.
+// Our side of the stream cases. Every call traces, plans and allocates its result, as a user's would.
 #include <streamfuse/streamfuse.hpp>
 
 #include "harness.hpp"

@@ -1,4 +1,4 @@
-"""Numba: each case fused by hand into parallel loops, with fast math."""
+"""Numba: each stream case fused by hand into parallel loops, with fast math."""
 
 import math
 import sys
