@@ -59,7 +59,7 @@ std::optional<Expr> lower_instruction(Builder& builder, const Instruction& instr
   if (type == Type::float32 && lowering.widen_float32_division && (op == Op::divide || op == Op::sqrt)) {
     return widened(op, a, b);
   }
-  if (type == Type::float32 && lowering.polynomials && is_math_function(op)) return polynomial(op, a);
+  if (lowering.polynomials && is_math_function(op)) return polynomial(op, a, b);
   switch (op) {
     case Op::cast:
       if (type == Type::boolean) return a.apply(Op::not_equal, 0);

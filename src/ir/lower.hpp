@@ -6,7 +6,7 @@ namespace streamfuse::ir {
 
 /// Rewrites that suit some devices.
 struct Lowering {
-  /// Composes the hottest float32 functions from fused multiply-adds.
+  /// Composes the hottest functions from fused multiply-adds.
   bool polynomials = false;
   /// Divides integers of up to 32 bits in float64, which is exact and has vector instructions.
   bool divide_integers_as_floats = false;

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "ir/power.hpp"
+
 namespace streamfuse::ir {
 
 namespace {
@@ -39,6 +41,7 @@ Expr power_of_two(const Expr& exponent) {
 struct Exponential {
   Expr fraction;
   Expr exponent;
+  Expr excess;  ///< fraction - 1, before it is rounded
 
   /// In two steps, so that subnormal results and overflow round once.
   Expr scale(const Expr& value) const {
@@ -55,12 +58,19 @@ Exponential split_exp(const Expr& x) {
   const Expr r = fma(n, -ln2_low, fma(n, -ln2_high, x));
   // (e^r - 1 - r) / r^2 for |r| <= ln(2) / 2
   const Expr tail = horner(r, {0.00138200994F, 0.00836868025F, 0.0416682735F, 0.166665211F, 0.49999994F});
-  return {fma(fma(tail, r, 1), r, 1), shifted.bit_cast(Type::int32) - to_bits(rounder)};
+  return {fma(fma(tail, r, 1), r, 1), shifted.bit_cast(Type::int32) - to_bits(rounder), fma(tail * r, r, r)};
 }
 
 Expr exp(const Expr& x) {
   const Exponential parts = split_exp(at_most(at_least(x, -104), 89));
   return parts.scale(parts.fraction);
+}
+
+Expr expm1(const Expr& x) {
+  const Exponential parts = split_exp(at_most(at_least(x, -20), 89));
+  // Halved, so that the scale is finite up to overflow.
+  const Expr scale = power_of_two(parts.exponent - 1);
+  return (fma(scale, parts.excess, scale - 0.5F) * 2).unless(x.abs() < 0x1p-24F, x);
 }
 
 Expr log(const Expr& x) {
@@ -107,12 +117,61 @@ Expr erfc(const Expr& x) {
   return positive.unless(x < 0, x.like(2) - positive);
 }
 
+/// A rough root, and one step of Newton's method.
+Expr cbrt(const Expr& x) {
+  const Expr size = x.abs();
+  const Exponential parts = split_exp(log(size) * (1.0F / 3));
+  const Expr rough = parts.fraction * power_of_two(parts.exponent);
+  const Expr root = fma((size / (rough * rough)) - rough, 1.0F / 3, rough);
+  return root.with_sign_of(x).where(size.is_finite() & (size > 0), x);
+}
+
+Expr any_log(const Expr& x) { return x.type() == Type::float32 ? log(x) : x.apply(Op::log); }
+
+/// log(1 + t), for t from 0 on. Where `is_large`, it is log(2 t) instead.
+Expr log_of_one_plus(const Expr& t, const Expr& is_large) {
+  const Expr sum = t + 1;
+  const Expr lost = (t - (sum - 1)) / sum;
+  return any_log(sum.unless(is_large, t)) + lost.unless(is_large, std::numbers::ln2);
+}
+
+/// Beside this, 1 is lost in either precision, and its square still fits.
+constexpr double large = 0x1p30;
+
+Expr asinh(const Expr& x) {
+  const Expr size = x.abs();
+  const Expr excess = (size * size) / (fma(size, size, 1).apply(Op::sqrt) + 1);
+  return log_of_one_plus(size.where(size > large, size + excess), size > large).with_sign_of(x);
+}
+
+Expr acosh(const Expr& x) {
+  const Expr above = x - 1;
+  const Expr root = fma(above, above, above * 2).apply(Op::sqrt);
+  return log_of_one_plus(x.where(x > large, above + root), x > large).unless(x < 1, std::numeric_limits<float>::quiet_NaN());
+}
+
+Expr atanh(const Expr& x) {
+  const Expr size = x.abs();
+  const Expr ratio = (size * 2) / (x.like(1) - size);
+  return (log_of_one_plus(ratio, size.equals(1)) * 0.5).with_sign_of(x).unless(size > 1, std::numeric_limits<float>::quiet_NaN());
+}
+
 }  // namespace
 
-std::optional<Expr> polynomial(Op op, const Expr& x) {
+std::optional<Expr> polynomial(Op op, const Expr& x, const Expr& y) {
+  switch (op) {
+    case Op::pow: return power_by_series(x, y);
+    case Op::asinh: return asinh(x);
+    case Op::acosh: return acosh(x);
+    case Op::atanh: return atanh(x);
+    default: break;
+  }
+  if (x.type() != Type::float32) return std::nullopt;
   switch (op) {
     case Op::exp: return exp(x);
-    case Op::log: return log(x);
+    case Op::expm1: return expm1(x);
+ case Op::cbrt: return cbrt(x);
+ case Op::log: return log(x);
     case Op::erf: return erf(x);
     case Op::erfc: return erfc(x);
     default: return std::nullopt;

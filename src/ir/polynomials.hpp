@@ -6,7 +6,7 @@
 
 namespace streamfuse::ir {
 
-/// exp, log, erf or erfc of a float32, without branches or calls; nothing for other ops.
-std::optional<Expr> polynomial(Op op, const Expr& x);
+/// The math functions that are faster composed from fused multiply-adds than called; nothing for the others.
+std::optional<Expr> polynomial(Op op, const Expr& x, const Expr& y);
 
 }  // namespace streamfuse::ir

@@ -7,11 +7,11 @@ namespace {
 // X(name, the bound on the CPU, the bound elsewhere, arguments)
 // clang-format off
 #define STREAMFUSE_MATH(X) \
-  X(cbrt, 4, 4, a) X(exp, 2, 3, a) X(exp2, 2, 3, a) X(expm1, 2, 3, a) \
+  X(cbrt, 4, 4, a) X(exp, 2, 3, a) X(exp2, 2, 3, a) X(expm1, 3, 3, a) \
   X(log, 2, 3, a) X(log2, 2, 3, a) X(log10, 2, 3, a) X(log1p, 2, 2, a) \
   X(sin, 2, 4, a) X(cos, 2, 4, a) X(tan, 2, 5, a) X(asin, 2, 4, a) \
-  X(acos, 2, 4, a) X(atan, 2, 5, a) X(sinh, 2, 4, a) X(cosh, 2, 4, a) \
-  X(tanh, 2, 5, a) X(asinh, 2, 4, a) X(acosh, 2, 4, a) X(atanh, 2, 5, a) \
+  X(acos, 2, 4, a) X(atan, 4, 5, a) X(sinh, 4, 4, a) X(cosh, 4, 4, a) \
+  X(tanh, 4, 5, a) X(asinh, 4, 4, a) X(acosh, 4, 4, a) X(atanh, 4, 5, a) \
   X(erf, 2, 16, a) X(erfc, 5, 16, a) X(pow, 2, 16, a, b) X(atan2, 2, 6, a, b) \
   X(hypot, 2, 4, a, b) X(fmod, 0, 0, a, b)
 // clang-format on
@@ -49,6 +49,11 @@ void expect_bounds() {
     const T reach = std::array<T, 5>{1, 4, 12, 110, 750}[index / 2 % 5];
     inputs[index] = {reach * uniform(generator), 8 * uniform(generator)};
   }
+  // Powers near overflow magnify any error in the logarithm.
+  for (std::size_t index = 1; index < inputs.size(); index += 8) {
+    const T base = 1 + (uniform(generator) / 2);
+    inputs[index] = {base, uniform(generator) * std::log(std::numeric_limits<T>::max()) / std::log(base)};
+  }
   if (is_host()) inputs[0].first = std::nextafter(std::log(std::numeric_limits<T>::max()), T{0});
   const auto results = sf::stream(inputs)
                            .map([](auto a, auto b) { return std::array{STREAMFUSE_MATH(STREAMFUSE_TRACE)}; })
@@ -72,6 +77,16 @@ TEST(Math, Float32) { expect_bounds<float>(); }
 TEST(Math, Float64) {
   SKIP_WITHOUT("fp64");
   expect_bounds<double>();
+}
+
+TEST(Math, PowersThatFitAreExactOnTheCpu) {
+  if (!is_host()) GTEST_SKIP() << "a driver's pow has only its error bound";
+  const auto is_wrong = [](auto index) {
+    const auto base = (index / 6) - 27;
+    const auto exact = sf::loop(0, index % 6, std::int64_t{1}, [&](auto, auto product) { return product * base; });
+    return sf::pow(sf::cast<float>(base), index % 6) != exact || sf::pow(sf::cast<double>(base), index % 6) != exact;
+  };
+  EXPECT_EQ(sf::iota(55 * 6).filter(is_wrong).count(), 0);
 }
 
 TEST(Math, SumsAreAsAccurateAsPairwise) {

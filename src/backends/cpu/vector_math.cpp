@@ -16,6 +16,11 @@ std::string_view accuracy(Op op) {
     case Op::fmod: return "";
     case Op::hypot: return "u05";
     case Op::erfc: return "u15";
+ case Op::atan:
+ case Op::cbrt:
+ case Op::sinh:
+ case Op::cosh:
+ case Op::tanh: return "u35";
     default: return "u10";
   }
 }
@@ -25,7 +30,7 @@ std::optional<double> domain_limit(Op op, Type type) {
   const bool single = type == Type::float32;
   switch (op) {
     case Op::sinh:
-    case Op::cosh: return single ? 88.5 : 709;
+    case Op::cosh: return single ? 88 : 709;
     case Op::asinh:
     case Op::acosh: return single ? 1e19 : 1e154;
     case Op::log1p:
