@@ -20,13 +20,14 @@ Pipeline stream_of(const Selection& selection);
 /// The view's leaves, as a function of the index alone.
 Closure generator_of(const View& view);
 
-/// A stored value with no dimensions, in host memory, from a stream's results.
+/// A stream's results as one element, in host memory.
 Shared<runtime::Data> data_of(std::span<const Scalar> leaves);
 List<Scalar, 2> scalars_of(const DType& dtype, std::span<const Bits> leaves);
 
 /// The array's elements in a buffer of their own layout, which is its own if it is all of one.
 Dense dense_of(const Array& array);
 
+/// What `explain` says of the kernels.
 std::string describe_evaluation(const Array& array);
 
 }  // namespace streamfuse::detail

@@ -86,7 +86,8 @@ bool is_active(std::size_t lane) const { return open_.empty() || registers_[open
     const auto holds = [&](std::size_t lane) { return operand(0, lane) != 0; };
 switch (instruction.op) {
       case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
-      case Op::constant:
+      case Op::team_size: set(id, [](auto) { return Bits{1}; }); break;
+ case Op::constant:
       case Op::argument: set(id, [&](auto) { return captures_.constants[instruction.slot()]; }); break;
       case Op::load:
         set(id, [&](auto lane) -> Bits {

@@ -16,9 +16,8 @@ using ir::Op;
 
 namespace {
 
-/// A float sum starts afresh after this many steps, which keeps it about as accurate as a pairwise one.
-constexpr std::int64_t lane_run = 64;
-constexpr std::int64_t team_run = 1024;
+/// A float sum adds up runs of this many terms, then runs of those, and so is about as accurate as a pairwise one.
+constexpr std::int64_t run_length = 32;
 
 class RowEmitter final : public TermEmitter {
  public:
@@ -48,7 +47,7 @@ class RowEmitter final : public TermEmitter {
   struct Bounds {
     Id first;
     Id end;
-    std::int64_t most_steps;
+    std::int64_t most_steps;  ///< A loop that is done in runs counts them all in its innermost part.
   };
 
   /// Takes the row's number apart, from its fastest digit up.
@@ -194,23 +193,28 @@ class RowEmitter final : public TermEmitter {
       for (const TermId id : reduces) operands.push_back(emit(terms_[id].operands));
       return operands;
     }
-    const bool is_spread = by_team && ranges.size() == 1;
-    const auto over = [&](const Bounds& steps) {
-      return accumulate(reduces, [&](const auto& step) { loop(ranges.front(), steps, is_spread, step); },
-                        [&] { return fold(reduces, ranges.subspan(1), by_team); });
-    };
-    const Bounds all = bounds(ranges.front());
-    const std::int64_t run = is_spread ? team_run : lane_run;
     const auto rounds = [&](TermId id) { return terms_[id].value->leafwise == Op::add && !is_integer(terms_[id].value->dtype.type()); };
-    if (all.most_steps <= 2 * run || std::ranges::none_of(reduces, rounds)) return over(all);
+    const Bounds all = bounds(ranges.front());
+    std::int64_t run = 1;
+    while (all.most_steps > 2 * run * run_length && std::ranges::any_of(reduces, rounds)) run *= run_length;
+    return fold_in_runs(reduces, ranges, by_team, all, run);
+  }
 
-    const Expr first{builder_, all.first};
-    const Expr end{builder_, all.end};
-    const Bounds runs{number(0).id, ((end - first + (run - 1)) / run).id, divide_up(all.most_steps, run)};
+  /// Over part of the first range, in runs of so many steps for each lane.
+  Totals fold_in_runs(std::span<const TermId> reduces, std::span<const TermId> ranges, bool by_team, const Bounds& part, std::int64_t run) {
+    const bool is_spread = by_team && ranges.size() == 1;
+    if (run == 1) {
+      return accumulate(reduces, [&](const auto& step) { loop(ranges.front(), part, is_spread, step); },
+                        [&] { return fold(reduces, ranges.subspan(1), by_team); });
+    }
+    const Expr first{builder_, part.first};
+    const Expr end{builder_, part.end};
+    const Expr length = (is_spread ? Expr{builder_, builder_.add({.op = Op::team_size, .type = Type::int64})} : number(1)) * run;
+    const Bounds runs{number(0).id, ((end - first + length - 1) / length).id, 1};
     return accumulate(reduces, [&](const auto& step) { count(runs, false, step); },
                       [&](const Expr& index) {
-                        const Expr start = first + (index * run);
-                        return over({start.id, (start + run).apply(Op::min, end).id, run});
+                        const Expr start = first + (index * length);
+                        return fold_in_runs(reduces, ranges, by_team, {start.id, (start + length).apply(Op::min, end).id, part.most_steps}, run / run_length);
                       });
   }
 

@@ -53,6 +53,51 @@ TEST_F(Npy, FieldsAreMatchedByName) {
   EXPECT_TRUE(same_bits(array.to_vector<Trade>(), {{1, 5}}));
 }
 
+TEST_F(Npy, HalvesAndComplexNumbers) {
+  const std::string rest = "', 'fortran_order': False, 'shape': ()}";
+  EXPECT_EQ(load_bytes(file_of("{'descr': '>f2" + rest, "\xc1\0"s)).item<float>(), -2.5);
+  EXPECT_EQ(sf::to_string(load_bytes(file_of("{'descr': '>c8" + rest, "\x3f\x80\0\0\x40\0\0\0"s))), "(1+2j)");
+}
+
+TEST_F(Npy, ViewsAreSavedAsTheyAreSeen) {
+  sf::save(path, sf::arange(6).reshape({2, 3}).transpose()(sf::slice(1, sf::_)));
+  EXPECT_THAT(sf::load(path).to_vector<std::int64_t>(), ElementsAre(1, 4, 2, 5));
+}
+
+TEST_F(Npy, Archives) {
+  const std::string archive = folder / "arrays.npz";
+  const auto records = random_values<Padded>(3);
+  for (const bool compress : {false, true}) {
+    sf::save(archive, {{"zeros", sf::zeros({100'000})}, {"données", sf::asarray(records)}, {"none", sf::Array()}}, compress);
+    EXPECT_EQ(read_file(archive).size() < 10'000, compress);
+    EXPECT_TRUE(same_bits(sf::load(archive, "données").to_vector<Padded>(), records));
+    EXPECT_EQ(sf::load_all(archive).front().array.size(), 100'000);
+  }
+  EXPECT_ERROR(file, "it holds 3 arrays, so name one: zeros, données, none", sf::load(archive));
+  EXPECT_ERROR(file, "it has no array 'ones'", sf::load(archive, "ones"));
+
+  const std::string before = read_file(archive);
+  EXPECT_ERROR(file, "cannot write", sf::save(archive, {{"twice", 1}, {"twice", 2}}));
+  EXPECT_EQ(read_file(archive), before);
+}
+
+TEST_F(Npy, DamagedArchivesAreRefusedOrUnharmed) {
+  const std::string archive = folder / "array.npz";
+  const auto values = random_values<std::int16_t>(40);
+  sf::save(archive, sf::asarray(values));
+  const std::string whole = read_file(archive);
+  for (std::size_t place = 0; place < whole.size(); ++place) {
+    EXPECT_ERROR(file, path, load_bytes(whole.substr(0, place)));
+    std::string damaged = whole;
+    damaged[place] ^= 0x10;
+    try {
+      EXPECT_EQ(load_bytes(damaged).to_vector<std::int16_t>(), values) << place;
+    } catch (const sf::Error& error) {
+      EXPECT_EQ(error.kind(), sf::ErrorKind::file);
+    }
+  }
+}
+
 TEST_F(Npy, BadFilesNameTheirFault) {
   EXPECT_ERROR(file, "No such file", sf::load(path));
   EXPECT_ERROR(file, "directory", sf::load(folder.path()));

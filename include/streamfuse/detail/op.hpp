@@ -11,6 +11,7 @@ enum class Op : std::uint8_t {
   literal,
   constant,
   argument,
+  team_size,
   load,
   // Control
   variable,

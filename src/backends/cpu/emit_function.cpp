@@ -70,7 +70,8 @@ class FunctionEmitter {
     for (const Id input : instruction.inputs()) operands.push_back(code_.broadcast(values_[input], lanes));
     switch (instruction.op) {
       case Op::literal: return literal_bits(type, instruction.bits());
-      case Op::argument: return code_.constant(instruction.slot(), type);
+      case Op::team_size: return literal(type, mask_.lanes);
+ case Op::argument: return code_.constant(instruction.slot(), type);
       case Op::load: return load_words(code_, place(instruction), type, mask_);
       case Op::variable: return {code_.variable(operands[0]).address, type, lanes};
       case Op::cast: return code_.convert(operands[0], type);

@@ -35,7 +35,8 @@ std::string expression(const ir::Kernel& kernel, const ir::Function& function, c
   const Type operand = inputs.empty() ? type : function.operand_type(instruction);
   switch (instruction.op) {
     case Op::literal: return literal(type, instruction.bits());
-    case Op::argument: return from_bits(type, fmt::format("SF_CONSTANT({})", instruction.slot()));
+    case Op::team_size: return "SF_TEAM";
+ case Op::argument: return from_bits(type, fmt::format("SF_CONSTANT({})", instruction.slot()));
     case Op::load:
       return fmt::format("launch->table{}[{} * {} + {}]", instruction.slot(), inputs[0],
                          kernel.captures.tables[instruction.slot()].port.width, instruction.word());
