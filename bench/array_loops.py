@@ -27,7 +27,9 @@ def stencil(u: Array) -> Array:
     out = np.empty((u.shape[0] - 2, u.shape[1] - 2), u.dtype)
     for i in prange(len(out)):
         for j in range(out.shape[1]):
-            out[i, j] = f32(0.2) * (u[i + 1, j + 1] + u[i, j + 1] + u[i + 2, j + 1] + u[i + 1, j] + u[i + 1, j + 2])
+            out[i, j] = f32(0.2) * (
+                u[i + 1, j + 1] + u[i, j + 1] + u[i + 2, j + 1] + u[i + 1, j] + u[i + 1, j + 2]
+            )
     return out
 
 

@@ -19,7 +19,8 @@ Array softmax(const Array& x) {
 
 Array stencil(const Array& u) {
   const sf::Slice inner = slice(1, -1);
-  return 0.2 * (u(inner, inner) + u(slice(_, -2), inner) + u(slice(2, _), inner) + u(inner, slice(_, -2)) + u(inner, slice(2, _)));
+  return 0.2 * (u(inner, inner) + u(slice(_, -2), inner) + u(slice(2, _), inner) + u(inner, slice(_, -2)) +
+                u(inner, slice(2, _)));
 }
 
 Array force(const Array& position) {
@@ -35,7 +36,9 @@ void run(bench::Harness& harness) {
   harness.wait = [&] { device.wait(); };
   const auto time = [&](const std::string& name, const auto& make) {
     Array result;
-    harness.time(name, [&] { sf::eval(result = make()); }, [&] { return bench::total(sf::astype(result, sf::float64).to_vector<double>()); });
+    harness.time(
+        name, [&] { sf::eval(result = make()); },
+        [&] { return bench::total(sf::astype(result, sf::float64).to_vector<double>()); });
   };
   const auto stored = [](const Array& array) {
     sf::eval(array);
@@ -44,7 +47,9 @@ void run(bench::Harness& harness) {
 
   const auto side = static_cast<std::int64_t>(std::sqrt(harness.size()));
   const Array x = sf::asarray(harness.reals(1));
-  const auto shaped = [&](std::int64_t rows, std::int64_t columns) { return x[slice(_, rows * columns)].reshape({rows, columns}); };
+  const auto shaped = [&](std::int64_t rows, std::int64_t columns) {
+    return x[slice(_, rows * columns)].reshape({rows, columns});
+  };
   const Array square = shaped(side, side);
   const Array indices = stored(sf::astype(sf::asarray(harness.reals(2)) * (x.size() - 1), sf::int64));
 
@@ -70,7 +75,8 @@ void run(bench::Harness& harness) {
   for (const sf::Type type : {sf::float32, sf::float64}) {
     const Array a = stored(sf::astype(x, type));
     const Array b = stored(a + 1);
-#define TIME(name, ...) time(#name "_" + std::string(sf::name_of(type)), [&] { return sf::name(__VA_ARGS__); });
+#define TIME(name, ...) \
+  time(#name "_" + std::string(sf::name_of(type)), [&] { return sf::name(__VA_ARGS__); });
     // clang-format off
     TIME(sqrt, a) TIME(cbrt, a) TIME(exp, a) TIME(expm1, a) TIME(log, b) TIME(log2, b) TIME(log10, b) TIME(log1p, a)
     TIME(sin, a) TIME(cos, a) TIME(tan, a) TIME(asin, a) TIME(acos, a) TIME(atan, a) TIME(sinh, a) TIME(cosh, a)

@@ -83,4 +83,6 @@ def open_numpy(_harness: Harness) -> Library:
 
 
 def open_library(harness: Harness) -> Library:
-    return {"jax": open_jax, "torch": open_torch, "cupy": open_cupy, "numpy": open_numpy}[harness.contender](harness)
+    return {"jax": open_jax, "torch": open_torch, "cupy": open_cupy, "numpy": open_numpy}[harness.contender](
+        harness
+    )

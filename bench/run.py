@@ -157,7 +157,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help="by default, all")
     parser.add_argument("--suite", choices=["stream", "array"], default="stream")
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
+    parser.add_argument(
+        "--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
     )
     parser.add_argument("--device", action="append", help="by default, cpu and opencl:0")
     parser.add_argument("--size", type=int, action="append", help="by default, 1000 and 2^24")

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "commands.hpp"
@@ -29,13 +30,26 @@ const Workload* find_workload(std::string_view name) {
       fmt::format("there is no algorithm '{}'; choose from {}", name, fmt::join(names, ", ")));
 }
 
-std::vector<const Workload*> choose_workloads(const CompareOptions& options) {
+/// A matrix's rows lie along the last axis.
+std::int64_t columns_in(const sf::Array& file) {
+  return file.ndim() < 2 || file.size() == 0 ? 0 : file.shape().back();
+}
+
+std::vector<const Workload*> choose_workloads(const CompareOptions& options,
+                                              const std::optional<sf::Array>& file) {
   std::vector<const Workload*> chosen;
   for (const std::string& name : options.algorithms) add_once(chosen, find_workload(name));
   if (chosen.empty()) {
     std::ranges::copy_if(workloads::all(), std::back_inserter(chosen), [&](const Workload* workload) {
-      return !options.input || workload->takes_any_numbers;
+      return workload->is_quick &&
+             (!file || (workload->takes_any_numbers && (!workload->takes_a_matrix || columns_in(*file) > 0)));
     });
+  }
+  for (const Workload* workload : chosen) {
+    if (file && workload->takes_a_matrix && columns_in(*file) == 0) {
+      throw std::runtime_error(fmt::format("{} takes a matrix, but the input has the shape ({})",
+                                           workload->name, fmt::join(file->shape(), ", ")));
+    }
   }
   if (options.output && chosen.size() != 1)
     throw std::runtime_error("--output holds one result, so name exactly one algorithm");
@@ -51,17 +65,18 @@ std::vector<sf::Device> choose_devices(const CompareOptions& options) {
   return chosen;
 }
 
-Column read_input(const std::string& path) {
-  const sf::Array array = sf::load(path);
+sf::Array read_input(const std::string& path) {
+  sf::Array array = sf::load(path);
   if (array.dtype().is_record()) {
     throw std::runtime_error(
         fmt::format("'{}' holds records, {}, and the algorithms take numbers; save one field by itself", path,
                     array.dtype().name()));
   }
   if (sf::is_complex(array.dtype().type())) {
-    throw std::runtime_error(fmt::format("'{}' holds complex numbers, and the algorithms take real ones", path));
+    throw std::runtime_error(
+        fmt::format("'{}' holds complex numbers, and the algorithms take real ones", path));
   }
-  return workloads::to_column(array);
+  return array;
 }
 
 /// The input, the serial result, a device's copies and the result under test are all held at once.
@@ -76,10 +91,12 @@ void check_size(std::int64_t size) {
 }  // namespace
 
 bool compare(const CompareOptions& options) {
-  const auto chosen = choose_workloads(options);
+  const auto file = options.input ? std::optional(read_input(*options.input)) : std::nullopt;
+  const auto chosen = choose_workloads(options, file);
   const auto devices = choose_devices(options);
   if (!options.input) check_size(options.size);
-  Column input = options.input ? read_input(*options.input) : Column();
+  Column input = file ? workloads::to_column(*file) : Column();
+  const auto side = std::max<std::int64_t>(1, static_cast<std::int64_t>(std::sqrt(options.size)));
 
   std::vector<Row> rows;
   sf::Array first_result;
@@ -87,8 +104,8 @@ bool compare(const CompareOptions& options) {
     Progress progress(chosen.size() * (1 + devices.size()));
     for (const Workload* workload : chosen) {
       progress.begin_step(workload->name, serial_name);
-      if (!options.input) input = workload->generate(options.size);
-      const Trial trial(*workload, input);
+      if (!file) input = workload->generate(workload->takes_a_matrix ? side * side : options.size);
+      const Trial trial(*workload, input, !workload->takes_a_matrix ? 1 : file ? columns_in(*file) : side);
       rows.push_back(trial.serial());
       for (const sf::Device device : devices) {
         progress.begin_step(workload->name, device.name());

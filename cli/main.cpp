@@ -28,8 +28,7 @@ int run(int argc, char** argv) {
   CLI::App* compare = app.add_subcommand(
       "compare", "Check and time algorithms on each device, beside a serial loop (the default)");
   compare->add_option("algorithm", options.algorithms, "What to run; by default, all that suit the input");
-  auto* input = compare->add_option("--input", options.input, "A .npy file of numbers, which is flattened")
-                    ->type_name("FILE");
+  auto* input = compare->add_option("--input", options.input, "A .npy file of numbers")->type_name("FILE");
   compare->add_option("--size", options.size, "How many elements to generate")
       ->capture_default_str()
       ->check(CLI::Range(std::int64_t{0}, std::int64_t{1} << 40).description(""))

@@ -82,17 +82,18 @@ std::string find_difference(const Column& result, const Column& expected, double
       result);
 }
 
-Trial::Trial(const workloads::Workload& workload, const Column& input)
+Trial::Trial(const workloads::Workload& workload, const Column& input, std::int64_t columns)
     : workload_(workload),
-      input_(workloads::to_array(input)),
-      tolerance_(workload.tolerance != nullptr ? workload.tolerance(input) : 0),
+      input_(workloads::to_array(input).reshape(workload.takes_a_matrix ? sf::Shape{-1, columns}
+                                                                        : sf::Shape{-1})),
+      tolerance_(workload.tolerance != nullptr ? workload.tolerance(input, columns) : 0),
       serial_{.algorithm = std::string(workload.name),
               .device = std::string(serial_name),
               .size = input_.size(),
               .checked = true} {
   time_into(serial_, [&] {
     Stopwatch watch;
-    workload.run_serially(input, expected_);
+    workload.run_serially(input, columns, expected_);
     return Times{.run = watch.lap()};
   });
   serial_.serial_ms = serial_.run_ms;
@@ -116,6 +117,7 @@ Row Trial::run_on(sf::Device device, sf::Array& result) const {
       device.wait();
       const double upload = watch.lap();
       result = workload_.run(resident);
+      sf::eval(result);
       device.wait();
       const double run = watch.lap();
       result = result.to(sf::Device());

@@ -35,7 +35,7 @@ struct Row {
 /// Runs the serial loop when it is made, and throws if the input does not suit the workload.
 class Trial {
  public:
-  Trial(const workloads::Workload& workload, const workloads::Column& input);
+  Trial(const workloads::Workload& workload, const workloads::Column& input, std::int64_t columns);
 
   const Row& serial() const { return serial_; }
 

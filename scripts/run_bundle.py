@@ -2,6 +2,7 @@
 """Runs the bundle's tests and benchmarks, and writes log.txt and results.json to a folder."""
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -15,7 +16,8 @@ from pathlib import Path
 from typing import Any
 
 BUNDLE = Path(__file__).resolve().parent
-TESTS = str(BUNDLE / "bin/device_tests")
+STREAM_TESTS = str(BUNDLE / "bin/device_tests")
+ARRAY_TESTS = str(BUNDLE / "bin/arrays_tests")
 Result = dict[str, Any]
 Job = tuple[list[str], dict[str, str]]
 
@@ -55,13 +57,14 @@ class Run:
         return {"status": "timed out" if timed_out else "passed" if passed else "failed"}
 
     def tests(self, device: str | None = None) -> Result:
-        shards = min(8, len(os.sched_getaffinity(0)))
-        reports = [Path(tempfile.mkdtemp(dir=self.scratch)) / "report.json" for _ in range(shards)]
+        shards = min(6, len(os.sched_getaffinity(0)))
+        runs = list(itertools.product([STREAM_TESTS, ARRAY_TESTS], range(shards)))
+        reports = [Path(tempfile.mkdtemp(dir=self.scratch)) / "report.json" for _ in runs]
         settings = {"STREAMFUSE_DEVICE": device or self.device, "GTEST_TOTAL_SHARDS": str(shards)}
         result = self.execute(
             *(
-                ([TESTS, f"--gtest_output=json:{report}"], settings | {"GTEST_SHARD_INDEX": str(shard)})
-                for shard, report in enumerate(reports)
+                ([program, f"--gtest_output=json:{report}"], settings | {"GTEST_SHARD_INDEX": str(shard)})
+                for (program, shard), report in zip(runs, reports, strict=True)
             )
         )
         outcomes = {
@@ -91,9 +94,14 @@ class Run:
             "STREAMFUSE_TEST_SIZE": "20001",
             "STREAMFUSE_EXACT_BUFFERS": "1",
         }
-        arguments = ["--error-exitcode", "1", TESTS, "--gtest_filter=Skeletons.*"]
-        tools = ("memcheck", "racecheck", "synccheck")
-        return self.execute(*(([program, "--tool", tool, *arguments], settings) for tool in tools))
+        chosen = "--gtest_filter=Skeletons.*:Reductions.S*:Writes.OfDuplicate*"
+        runs = itertools.product(["memcheck", "racecheck", "synccheck"], [STREAM_TESTS, ARRAY_TESTS])
+        return self.execute(
+            *(
+                ([program, "--tool", tool, "--error-exitcode", "1", tests, chosen], settings)
+                for tool, tests in runs
+            )
+        )
 
     def benchmark(self, log_sizes: list[int], *options: str) -> Result:
         report = Path(tempfile.mkdtemp(dir=self.scratch)) / "rows.json"
@@ -110,6 +118,7 @@ PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
     "sanitizer": (1, Run.sanitizer),
     "opencl": (2, Run.opencl),
     "peers": (3, lambda run: run.benchmark([26, 10])),
+    "arrays": (2, lambda run: run.benchmark([24], "--suite=array")),
 }
 
 

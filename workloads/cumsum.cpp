@@ -10,7 +10,7 @@ sf::Array run(const sf::Array& input) {
   });
 }
 
-void run_serially(const Column& input, Column& output) {
+void run_serially(const Column& input, std::size_t /*columns*/, Column& output) {
   std::visit(
       [&]<class T>(const std::vector<T>& values) {
         using Result = sf::Sum::Of<T>;
@@ -24,7 +24,7 @@ void run_serially(const Column& input, Column& output) {
 }
 
 /// A scan rounds once for each block before an element, and blocks have some hundreds of elements.
-double tolerance(const Column& input) {
+double tolerance(const Column& input, std::size_t /*columns*/) {
   return ((64 + (static_cast<double>(size_of(input)) / 4096)) * rounding_of_sum(input)) + serial_drift(input);
 }
 

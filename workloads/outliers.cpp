@@ -12,7 +12,7 @@ sf::Array run(const sf::Array& input) {
   });
 }
 
-void run_serially(const Column& input, Column& output) {
+void run_serially(const Column& input, std::size_t /*columns*/, Column& output) {
   std::visit(
       [&]<class T>(const std::vector<T>& values) {
         const Moments of = serial_moments(values);

@@ -52,7 +52,7 @@ std::size_t checked_total(const std::vector<T>& counts) {
   return total;
 }
 
-void run_serially(const Column& input, Column& output) {
+void run_serially(const Column& input, std::size_t /*columns*/, Column& output) {
   std::visit(
       [&]<class T>(const std::vector<T>& counts) {
         if constexpr (std::is_floating_point_v<T>) {

@@ -10,7 +10,7 @@ sf::Array run(const sf::Array& input) {
   });
 }
 
-void run_serially(const Column& input, Column& output) {
+void run_serially(const Column& input, std::size_t /*columns*/, Column& output) {
   std::visit(
       [&]<class T>(const std::vector<T>& values) {
         SerialSum<T> total = 0;
@@ -21,7 +21,9 @@ void run_serially(const Column& input, Column& output) {
       input);
 }
 
-double tolerance(const Column& input) { return (64 * rounding_of_sum(input)) + serial_drift(input); }
+double tolerance(const Column& input, std::size_t /*columns*/) {
+  return (64 * rounding_of_sum(input)) + serial_drift(input);
+}
 
 }  // namespace
 

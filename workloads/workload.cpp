@@ -8,7 +8,8 @@
 namespace workloads {
 
 std::span<const Workload* const> all() {
-  static const std::array list{&sum, &cumsum, &zscore, &outliers, &repeat};
+  static const std::array list{&sum,    &cumsum,  &zscore,  &outliers, &repeat,
+                               &matmul, &softmax, &stencil, &transpose};
   return list;
 }
 

@@ -25,13 +25,16 @@ struct Workload {
   Column (*generate)(std::int64_t size);
   /// Runs where the input is.
   sf::Array (*run)(const sf::Array& input);
-  /// Reuses the output's memory, as the library's pools do.
-  void (*run_serially)(const Column& input, Column& output);
+  /// Reuses the output's memory, as the library's pools do. Only a matrix has several columns.
+  void (*run_serially)(const Column& input, std::size_t columns, Column& output);
   /// How far a float result may lie from the serial one.
-  double (*tolerance)(const Column& input) = nullptr;
+  double (*tolerance)(const Column& input, std::size_t columns) = nullptr;
   /// Whether any file of numbers makes sense as its input.
   bool takes_any_numbers = true;
   bool gives_one_number = false;
+  bool takes_a_matrix = false;
+  /// Whether it runs without being named.
+  bool is_quick = true;
 };
 
 extern const Workload sum;
@@ -39,6 +42,10 @@ extern const Workload cumsum;
 extern const Workload zscore;
 extern const Workload outliers;
 extern const Workload repeat;
+extern const Workload matmul;
+extern const Workload softmax;
+extern const Workload stencil;
+extern const Workload transpose;
 
 std::span<const Workload* const> all();
 
@@ -68,6 +75,9 @@ std::vector<T>& reuse(Column& output) {
   if (!std::holds_alternative<std::vector<T>>(output)) output = std::vector<T>();
   return std::get<std::vector<T>>(output);
 }
+
+template <class T>
+using Real = std::conditional_t<std::is_same_v<T, float>, float, double>;
 
 /// A plain loop's accumulator: double, or an integer that wraps.
 template <class T>

@@ -18,9 +18,10 @@ using Shape = std::vector<std::int64_t>;
 class Indexed;
 
 // X(the operator, its function)
-#define STREAMFUSE_ARITHMETIC(X)                                                                       \
-  X(+, add) X(-, subtract) X(*, multiply) X(/, divide) X(%, remainder) X(&, bitwise_and) X(|, bitwise_or) \
-  X(^, bitwise_xor) X(<<, bitwise_left_shift) X(>>, bitwise_right_shift)
+#define STREAMFUSE_ARITHMETIC(X)                                                                \
+  X(+, add)                                                                                     \
+  X(-, subtract) X(*, multiply) X(/, divide) X(%, remainder) X(&, bitwise_and) X(|, bitwise_or) \
+      X(^, bitwise_xor) X(<<, bitwise_left_shift) X(>>, bitwise_right_shift)
 
 /// N-dimensional elements on a device. Operations are recorded, and run fused when a result is read.
 /// As in Python, copying or assigning an Array gives another name for the same elements; sf::copy
@@ -106,7 +107,8 @@ struct Place;
 /// through a mask or an array of indices; once it has a name, it is just an Array.
 class Indexed : public Array {
  public:
-  Indexed(Array elements, detail::Shared<const detail::Place> place) : Array(std::move(elements)), place_(std::move(place)) {}
+  Indexed(Array elements, detail::Shared<const detail::Place> place)
+      : Array(std::move(elements)), place_(std::move(place)) {}
   Indexed(const Indexed&) = default;
   ~Indexed() = default;
 
@@ -117,9 +119,9 @@ class Indexed : public Array {
   Array& operator=(const Indexed& other) & { return Array::operator=(other); }
   // NOLINTEND(misc-unconventional-assign-operator)
 
-#define STREAMFUSE_IN_PLACE(symbol, function)          \
-  void operator symbol##=(const Array & other) &&;     \
-  Array& operator symbol##=(const Array & other) & { return Array::operator symbol##=(other); }
+#define STREAMFUSE_IN_PLACE(symbol, function)    \
+  void operator symbol##=(const Array& other)&&; \
+  Array& operator symbol##=(const Array & other)& { return Array::operator symbol##=(other); }
   STREAMFUSE_ARITHMETIC(STREAMFUSE_IN_PLACE)
 #undef STREAMFUSE_IN_PLACE
 

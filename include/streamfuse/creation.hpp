@@ -29,8 +29,10 @@ Array full_like(const Array& x, const Array& value, OptionalType type = {});
 
 Array arange(const Array& stop, OptionalType type = {});
 Array arange(const Array& start, const Array& stop, const Array& step = 1, OptionalType type = {});
-Array linspace(const Array& start, const Array& stop, std::int64_t count, OptionalType type = {}, bool endpoint = true);
-Array eye(std::int64_t rows, std::optional<std::int64_t> columns = {}, std::int64_t diagonal = 0, Type type = float64);
+Array linspace(const Array& start, const Array& stop, std::int64_t count, OptionalType type = {},
+               bool endpoint = true);
+Array eye(std::int64_t rows, std::optional<std::int64_t> columns = {}, std::int64_t diagonal = 0,
+          Type type = float64);
 Array tril(const Array& x, std::int64_t diagonal = 0);
 Array triu(const Array& x, std::int64_t diagonal = 0);
 /// `indexing` is "xy" or "ij".
@@ -48,11 +50,13 @@ using AxisIndex = std::int64_t;
 /// The elements `function(i, j, ...)`, for a kernel of one int64 index for each axis:
 /// `sf::tabulate({rows, columns}, [&](auto i, auto j) { return grid(i, j + 1) - grid(i, j); })`
 template <std::size_t Rank, class F>
-Array tabulate(const std::int64_t (&shape)[Rank], F&& function) {  // NOLINT(modernize-avoid-c-arrays): it counts the braces' items
+Array tabulate(const std::int64_t (&shape)[Rank],
+               F&& function) {  // NOLINT(modernize-avoid-c-arrays): it counts the braces' items
   return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
     using Result = detail::ElementOf<std::invoke_result_t<F&, Var<detail::AxisIndex<Axis>>&...>>;
     const auto kernel = [&](auto&... indices) { return function(indices...); };
-    return detail::tabulate(shape, detail::trace<Result, detail::AxisIndex<Axis>...>(kernel), dtype_of<Result>());
+    return detail::tabulate(shape, detail::trace<Result, detail::AxisIndex<Axis>...>(kernel),
+                            dtype_of<Result>());
   }(std::make_index_sequence<Rank>{});
 }
 

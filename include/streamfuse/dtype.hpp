@@ -31,18 +31,19 @@ enum class Type : std::uint8_t {
   complex128,
 };
 
-inline constexpr Type boolean = Type::boolean, int8 = Type::int8, int16 = Type::int16, int32 = Type::int32, int64 = Type::int64,
-                      uint8 = Type::uint8, uint16 = Type::uint16, uint32 = Type::uint32, uint64 = Type::uint64,
-                      float16 = Type::float16, float32 = Type::float32, float64 = Type::float64,
-                      complex64 = Type::complex64, complex128 = Type::complex128;
+inline constexpr Type boolean = Type::boolean, int8 = Type::int8, int16 = Type::int16, int32 = Type::int32,
+                      int64 = Type::int64, uint8 = Type::uint8, uint16 = Type::uint16, uint32 = Type::uint32,
+                      uint64 = Type::uint64, float16 = Type::float16, float32 = Type::float32,
+                      float64 = Type::float64, complex64 = Type::complex64, complex128 = Type::complex128;
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
 /// std::complex, without the time that its header takes to compile.
 template <class T>
-concept ComplexNumber = requires(T z) { z.real() + z.imag(); } && std::is_floating_point_v<typename T::value_type> &&
-                        sizeof(T) == 2 * sizeof(typename T::value_type) && sizeof(T) <= 16;
+concept ComplexNumber =
+    requires(T z) { z.real() + z.imag(); } && std::is_floating_point_v<typename T::value_type> &&
+    sizeof(T) == 2 * sizeof(typename T::value_type) && sizeof(T) <= 16;
 
 constexpr bool is_float(Type type) { return type >= Type::float32 && type <= Type::float16; }
 constexpr bool is_complex(Type type) { return type >= Type::complex64; }
@@ -50,7 +51,9 @@ constexpr bool is_signed(Type type) { return type >= Type::int8 && type <= Type:
 constexpr bool is_integer(Type type) { return type >= Type::int8 && type <= Type::uint64; }
 
 /// The type of a complex number's parts, and any other type itself.
-constexpr Type real_type(Type type) { return type == complex64 ? float32 : type == complex128 ? float64 : type; }
+constexpr Type real_type(Type type) {
+  return type == complex64 ? float32 : type == complex128 ? float64 : type;
+}
 
 constexpr Type integer_type(std::size_t bytes, bool with_sign) {
   const Type narrowest = with_sign ? Type::int8 : Type::uint8;

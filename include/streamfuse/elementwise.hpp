@@ -26,7 +26,7 @@ namespace streamfuse {
 #define STREAMFUSE_DECLARE_UNARY(name) Array name(const Array& x);
 #define STREAMFUSE_DECLARE_BINARY(name) Array name(const Array& a, const Array& b);
 #define STREAMFUSE_OPERATOR(symbol, name) \
-  inline Array operator symbol(const Array & a, const Array & b) { return name(a, b); }
+  inline Array operator symbol(const Array& a, const Array& b) { return name(a, b); }
 
 STREAMFUSE_UNARY_FUNCTIONS(STREAMFUSE_DECLARE_UNARY)
 STREAMFUSE_BINARY_FUNCTIONS(STREAMFUSE_DECLARE_BINARY)

@@ -45,7 +45,9 @@ struct Index {
 
   template <std::integral T>
     requires(!std::same_as<T, bool>)
-  Index(T index) : kind(Kind::integer), position(std::in_range<std::int64_t>(+index) ? static_cast<std::int64_t>(index) : INT64_MAX) {}
+  Index(T index)
+      : kind(Kind::integer),
+        position(std::in_range<std::int64_t>(+index) ? static_cast<std::int64_t>(index) : INT64_MAX) {}
   Index(Slice slice) : range(slice) {}
   Index(Open /*all*/) {}
   Index(NewAxis /*axis*/) : kind(Kind::new_axis) {}

@@ -10,7 +10,8 @@ namespace streamfuse {
 /// An array over memory that the caller keeps alive: a host pointer, a CUDA pointer in the device's
 /// primary context, or a cl_mem of native_context(). Strides count elements, and are row-major by
 /// default. Device memory must be aligned to 16 bytes, and have no negative stride.
-Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"), const Shape& strides = {});
+Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"),
+           const Shape& strides = {});
 
 /// Where an array's elements are, for as long as the array lives.
 struct RawMemory {
@@ -26,6 +27,7 @@ void* native_context(Device device);
 /// Runs a hand-written kernel in the dialect that CUDA and OpenCL share, which docs/arrays.md describes.
 /// A C++ integer arrives as an i64. Any other argument is an array that is a whole buffer, which
 /// arrives as a pointer and may be written. This pins nothing.
-void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size, const std::vector<Array>& arguments);
+void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
+            const std::vector<Array>& arguments);
 
 }  // namespace streamfuse

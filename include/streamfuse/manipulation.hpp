@@ -33,14 +33,17 @@ Array tile(const Array& x, const Shape& repetitions);
 Array repeat(const Array& x, const Array& repeats, OptionalAxis axis = {});
 /// With no axes, the flattened elements roll.
 Array roll(const Array& x, const Shape& shifts, const Axes& axes = {});
-inline Array roll(const Array& x, std::int64_t shift, const Axes& axes = {}) { return roll(x, Shape{shift}, axes); }
+inline Array roll(const Array& x, std::int64_t shift, const Axes& axes = {}) {
+  return roll(x, Shape{shift}, axes);
+}
 
 struct Padding {
   std::int64_t before;
   std::int64_t after;
 };
 /// One padding for all axes, or one for each. `mode` is "constant", "edge", "wrap", "reflect" or "symmetric".
-Array pad(const Array& x, const std::vector<Padding>& widths, std::string_view mode = "constant", const Array& value = 0);
+Array pad(const Array& x, const std::vector<Padding>& widths, std::string_view mode = "constant",
+          const Array& value = 0);
 
 /// An index outside the axis throws at once. A negative one counts from the end.
 Array take(const Array& x, const Array& indices, OptionalAxis axis = {});

@@ -9,7 +9,8 @@ Type result_type(Type a, Type b);
 /// A C++ number among them counts only by its kind.
 Type result_type(const std::vector<Array>& arrays);
 bool can_cast(Type from, Type to);
-/// `kind` is "bool", "signed integer", "unsigned integer", "integral", "real floating", "complex floating" or "numeric".
+/// `kind` is "bool", "signed integer", "unsigned integer", "integral", "real floating", "complex floating" or
+/// "numeric".
 bool isdtype(Type type, std::string_view kind);
 
 struct FloatInfo {
@@ -30,7 +31,8 @@ struct IntegerInfo {
 };
 IntegerInfo iinfo(Type type);
 
-/// Always new elements. Floats saturate on their way to integers, and a complex number loses its imaginary part.
+/// Always new elements. Floats saturate on their way to integers, and a complex number loses its imaginary
+/// part.
 Array astype(const Array& x, Type type);
 
 }  // namespace streamfuse

@@ -85,10 +85,10 @@ void add_fields(const E& part, const void* base, const std::string& path, std::v
 template <class E>
 DType make_dtype() {
   if constexpr (Number<E>) {
- return type_of<E>;
- } else if constexpr (ComplexNumber<E>) {
- return sizeof(E) == 8 ? complex64 : complex128;
- } else {
+    return type_of<E>;
+  } else if constexpr (ComplexNumber<E>) {
+    return sizeof(E) == 8 ? complex64 : complex128;
+  } else {
     static_assert(count_leaves<E>() > 0, "an element holds at least one number");
     const E sample{};
     std::vector<Field> fields;

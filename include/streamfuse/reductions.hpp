@@ -27,8 +27,11 @@ Array var(const Array& x, const Axes& axes = {}, bool keep = false, double corre
 Array stddev(const Array& x, const Axes& axes = {}, bool keep = false, double correction = 0);
 
 /// The axis may be left out for one dimension.
-Array cumulative_sum(const Array& x, OptionalAxis axis = {}, OptionalType type = {}, bool include_initial = false);
-Array cumulative_prod(const Array& x, OptionalAxis axis = {}, OptionalType type = {}, bool include_initial = false);
-Array diff(const Array& x, int axis = -1, int order = 1, const std::optional<Array>& prepend = {}, const std::optional<Array>& append = {});
+Array cumulative_sum(const Array& x, OptionalAxis axis = {}, OptionalType type = {},
+                     bool include_initial = false);
+Array cumulative_prod(const Array& x, OptionalAxis axis = {}, OptionalType type = {},
+                      bool include_initial = false);
+Array diff(const Array& x, int axis = -1, int order = 1, const std::optional<Array>& prepend = {},
+           const std::optional<Array>& append = {});
 
 }  // namespace streamfuse

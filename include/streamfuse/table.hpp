@@ -11,7 +11,8 @@ namespace streamfuse {
 template <class T>
 class Table {
  public:
-  explicit Table(const Array& array) : elements_(detail::snapshot_of(array, dtype_of<T>())), shape_(array.shape()), size_(array.size()) {}
+  explicit Table(const Array& array)
+      : elements_(detail::snapshot_of(array, dtype_of<T>())), shape_(array.shape()), size_(array.size()) {}
 
   /// One index for each dimension.
   template <detail::IntegerOperand... Index>
@@ -27,8 +28,8 @@ class Table {
 
  private:
   detail::Snapshot elements_;
- Shape shape_;
- std::int64_t size_;
+  Shape shape_;
+  std::int64_t size_;
 };
 
 /// Has the array's shape and, with no copy, its elements as they are now.

@@ -36,11 +36,14 @@ Array weak_number(const void* number, Type type) {
 void download(const Dense& dense, const DType& dtype, Destination destination) {
   const DType stored = view_as(dense.dtype, dtype);
   runtime::Device& home = dense.data->home();
-  if (stored.itemsize() != dtype.itemsize() || !std::ranges::equal(stored.fields(), dtype.fields(), {}, &Field::offset, &Field::offset)) {
-    std::array sources{Source{.array = share<Dense>(Dense{dense.data, stored, dense.shape, dense.size, Device()}).as_const()}};
+  if (stored.itemsize() != dtype.itemsize() ||
+      !std::ranges::equal(stored.fields(), dtype.fields(), {}, &Field::offset, &Field::offset)) {
+    std::array sources{Source{
+        .array = share<Dense>(Dense{dense.data, stored, dense.shape, dense.size, Device()}).as_const()}};
     write(on(zip(sources), Device(&home)), dtype, destination);
   } else if (dense.size > 0) {
-    void* to = destination.resize != nullptr ? destination.resize(destination.data, dense.size) : destination.data;
+    void* to =
+        destination.resize != nullptr ? destination.resize(destination.data, dense.size) : destination.data;
     home.download(to, dense.data->on(home), dense.size * dtype.itemsize());
   }
 }
@@ -57,7 +60,8 @@ Dense read_dense(const Array& array) {
 Index::Index(const Array& indices) : kind(Kind::array), array(indices.state()) {}
 
 Array::Array() : Array(allocate(float32, Extents{0}, Device())) {}
-Array::Array(const void* elements, const DType& dtype, const Shape& shape, Device device) : Array(upload(elements, dtype, shape, device)) {}
+Array::Array(const void* elements, const DType& dtype, const Shape& shape, Device device)
+    : Array(upload(elements, dtype, shape, device)) {}
 Array::Array(const void* number, Type type) : Array(weak_number(number, type)) {}
 
 const DType& Array::dtype() const { return state_->dtype; }
@@ -82,7 +86,8 @@ Array Array::to(Device device) const {
   if (device == this->device()) return *this;
   Dense dense = read_dense(*this);
   runtime::Device& place = place_of(device);
-  if (&place != &dense.data->home()) dense.data = share<runtime::Data>(place, dense.data->copy_to(place), dense.data->bytes());
+  if (&place != &dense.data->home())
+    dense.data = share<runtime::Data>(place, dense.data->copy_to(place), dense.data->bytes());
   dense.device = device;
   return array_of(dense);
 }
@@ -91,11 +96,15 @@ Array Array::reshape(const Shape& shape) const { return streamfuse::reshape(*thi
 Array Array::transpose() const { return permute_dims(*this); }
 Indexed Array::operator[](const Index& only) const { return index({&only, 1}); }
 
-void Array::copy_to(const DType& dtype, Destination destination) const { download(read_dense(*this), dtype, destination); }
+void Array::copy_to(const DType& dtype, Destination destination) const {
+  download(read_dense(*this), dtype, destination);
+}
 
 void Array::read_item(const DType& dtype, void* element) const {
   if (size() != 1) {
-    fail(ErrorKind::value, "only an array of one element is a number or a truth, but this one has the shape {}; use sf::all or sf::any",
+    fail(ErrorKind::value,
+         "only an array of one element is a number or a truth, but this one has the shape {}; use sf::all or "
+         "sf::any",
          format_shape(shape()));
   }
   const auto is_plain = [](const DType& each) { return !each.is_record() && each.type() <= float64; };
@@ -124,7 +133,8 @@ void eval(std::span<const Array> arrays) {
     for (const View& other : views) {
       const Value& value = *other.value;
       const bool matches = value.shape == first.value->shape && value.device == first.value->device;
-      if (matches && !value.is_leaf() && !first.value->is_leaf() && std::ranges::count(together, &value) == 0) together.push_back(other.value.get());
+      if (matches && !value.is_leaf() && !first.value->is_leaf() && std::ranges::count(together, &value) == 0)
+        together.push_back(other.value.get());
     }
     evaluate(together);
   }
@@ -136,7 +146,9 @@ std::string explain(const Array& array) {
 }
 
 Type detail::number_type(const Array& array, std::string_view operation) {
-  if (array.dtype().is_record()) fail(ErrorKind::type, "{}: it takes numbers, not records of {}; pick a field", operation, array.dtype().name());
+  if (array.dtype().is_record())
+    fail(ErrorKind::type, "{}: it takes numbers, not records of {}; pick a field", operation,
+         array.dtype().name());
   return array.dtype().type();
 }
 
@@ -151,7 +163,8 @@ Source detail::source_of(const Array& array, const DType& wanted) {
   const GraphLock lock;
   const View view = lasting_view_of(array);
   const bool is_whole = view.layout.is_all_of(view.value->size) && view.value->dtype == array.dtype();
-  if (is_whole || array.dtype() != wanted || view.layout.size() == 0) return {.array = snapshot_of(array, wanted)};
+  if (is_whole || array.dtype() != wanted || view.layout.size() == 0)
+    return {.array = snapshot_of(array, wanted)};
   evaluate(*view.value);
   return {.generator = generator_of(view), .elements = {nullptr, view.layout.size()}};
 }

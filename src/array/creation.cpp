@@ -27,20 +27,27 @@ Array diagonals(std::int64_t rows, std::int64_t columns, Device device) {
   return positions(Extents{columns}, device) - positions(Extents{rows, 1}, device);
 }
 
-Array triangle(const Array& x, std::string_view name, Array (*keeps)(const Array&, const Array&), std::int64_t diagonal) {
+Array triangle(const Array& x, std::string_view name, Array (*keeps)(const Array&, const Array&),
+               std::int64_t diagonal) {
   const Shape shape = x.shape();
-  if (shape.size() < 2) fail(ErrorKind::value, "{}: it takes two dimensions or more, not the shape {}", name, format_shape(shape));
-  return where(keeps(diagonals(shape.end()[-2], shape.back(), x.device()), diagonal), x, zeros_on({}, x.dtype(), x.device()));
+  if (shape.size() < 2)
+    fail(ErrorKind::value, "{}: it takes two dimensions or more, not the shape {}", name,
+         format_shape(shape));
+  return where(keeps(diagonals(shape.end()[-2], shape.back(), x.device()), diagonal), x,
+               zeros_on({}, x.dtype(), x.device()));
 }
 
 std::int64_t range_length(const Array& start, const Array& stop, const Array& step, bool is_exact) {
   if (step.item<double>() == 0) fail(ErrorKind::value, "arange: the step cannot be 0");
   long double length = std::ceil((stop.item<double>() - start.item<double>()) / step.item<double>());
   if (is_exact) {
-    const auto exact = [](const Array& x) { return x.dtype() == uint64 ? static_cast<long double>(x.item<std::uint64_t>()) : x.item<std::int64_t>(); };
+    const auto exact = [](const Array& x) {
+      return x.dtype() == uint64 ? static_cast<long double>(x.item<std::uint64_t>()) : x.item<std::int64_t>();
+    };
     length = std::ceil((exact(stop) - exact(start)) / exact(step));
   }
-  if (!(length < size_limit)) fail(ErrorKind::value, "arange: its length must be under 2^62, but is {}", length);
+  if (!(length < size_limit))
+    fail(ErrorKind::value, "arange: its length must be under 2^62, but is {}", length);
   return static_cast<std::int64_t>(std::max(length, 0.0L));
 }
 
@@ -57,7 +64,9 @@ Array full(const Shape& shape, const Array& value, OptionalType type) {
   return full_on(shape, value, type.value_or(number_type(value, "full")), common_device({&value, 1}, "full"));
 }
 
-Array zeros_like(const Array& x, OptionalType type) { return zeros_on(x.shape(), type ? *type : x.dtype(), x.device()); }
+Array zeros_like(const Array& x, OptionalType type) {
+  return zeros_on(x.shape(), type ? *type : x.dtype(), x.device());
+}
 Array ones_like(const Array& x, OptionalType type) { return full_like(x, 1, type); }
 Array empty_like(const Array& x, OptionalType type) { return zeros_like(x, type); }
 
@@ -80,7 +89,8 @@ Array linspace(const Array& start, const Array& stop, std::int64_t count, Option
   const Type wide = result_type(promote(std::array{start, stop}, "linspace"), float64);
   const Type result = type.value_or(wide);
   const Array index = positions(Extents{count});
-  const Array step = (as_type(stop, wide) - as_type(start, wide)) / std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
+  const Array step =
+      (as_type(stop, wide) - as_type(start, wide)) / std::max<std::int64_t>(endpoint ? count - 1 : count, 1);
   const Array points = (index * step) + start;
   const Array exact_end = endpoint && count > 1 ? where(index == count - 1, stop, points) : points;
   return as_type(is_integer(result) ? floor(exact_end) : exact_end, result);
@@ -94,11 +104,13 @@ Array tril(const Array& x, std::int64_t diagonal) { return triangle(x, "tril", l
 Array triu(const Array& x, std::int64_t diagonal) { return triangle(x, "triu", greater_equal, diagonal); }
 
 std::vector<Array> meshgrid(const std::vector<Array>& arrays, std::string_view indexing) {
-  if (indexing != "xy" && indexing != "ij") fail(ErrorKind::value, "meshgrid: the indexing is 'xy' or 'ij', not '{}'", indexing);
+  if (indexing != "xy" && indexing != "ij")
+    fail(ErrorKind::value, "meshgrid: the indexing is 'xy' or 'ij', not '{}'", indexing);
   std::vector<Array> axes;
   for (const Array& array : arrays) {
     Shape shape(arrays.size(), 1);
-    shape[indexing == "xy" && axes.size() < 2 && arrays.size() > 1 ? 1 - axes.size() : axes.size()] = array.size();
+    shape[indexing == "xy" && axes.size() < 2 && arrays.size() > 1 ? 1 - axes.size() : axes.size()] =
+        array.size();
     axes.push_back(array.reshape(shape));
   }
   axes = broadcast_arrays(axes);
@@ -109,7 +121,8 @@ std::vector<Array> meshgrid(const std::vector<Array>& arrays, std::string_view i
 Array detail::tabulate(std::span<const std::int64_t> shape, const Closure& function, const DType& dtype) {
   const GraphLock lock;
   List<Array> placed;
-  for (const ir::Table& table : function->captures.tables) placed.push_back(positions({}, Device(table.named_device)));
+  for (const ir::Table& table : function->captures.tables)
+    placed.push_back(positions({}, Device(table.named_device)));
   const Device device = common_device(placed, "tabulate");
   List<Array> indices;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -44,22 +44,27 @@ Type working_type(const Rule& rule, Type common) {
   const bool is_exact = common == boolean || is_integer(common);
   const bool needs_exact = rule.domain == Domain::bits || rule.domain == Domain::shifts;
   if (rule.domain == Domain::truths) return boolean;
-  if ((needs_exact && !is_exact) || (is_complex(common) && rule.complex == nullptr) || (rule.domain == Domain::signs && common == boolean)) {
+  if ((needs_exact && !is_exact) || (is_complex(common) && rule.complex == nullptr) ||
+      (rule.domain == Domain::signs && common == boolean)) {
     fail(ErrorKind::type, "{}: it does not take {}; convert with sf::astype", rule.name, name_of(common));
   }
   if (rule.domain == Domain::floats) return floating_type(common);
   if (rule.domain == Domain::quotient && is_exact) return float64;
-  return common == boolean && (rule.domain == Domain::numbers || rule.domain == Domain::shifts) ? int8 : common;
+  return common == boolean && (rule.domain == Domain::numbers || rule.domain == Domain::shifts) ? int8
+                                                                                                : common;
 }
 
-ir::Ids compute(const Rule& rule, ir::Builder& builder, std::span<const ir::Id> a, std::span<const ir::Id> b, Type type) {
+ir::Ids compute(const Rule& rule, ir::Builder& builder, std::span<const ir::Id> a, std::span<const ir::Id> b,
+                Type type) {
   if (is_complex(type)) {
-    const Complex result = rule.complex({{builder, a[0]}, {builder, a[1]}}, {{builder, b[0]}, {builder, b[1]}});
+    const Complex result =
+        rule.complex({{builder, a[0]}, {builder, a[1]}}, {{builder, b[0]}, {builder, b[1]}});
     return rule.range == Range::same ? ir::Ids{result.re.id, result.im.id} : ir::Ids{result.re.id};
   }
   const Type leaf = type == boolean && rule.domain == Domain::any ? uint8 : ir::leaf_type(type);
   const Expr result = rule.real(Expr{builder, a[0]}.cast(leaf), Expr{builder, b[0]}.cast(leaf));
-  return ir::convert(builder, std::array{result.id}, result.type(), rule.range == Range::truth ? boolean : type);
+  return ir::convert(builder, std::array{result.id}, result.type(),
+                     rule.range == Range::truth ? boolean : type);
 }
 
 Array apply_rule(const Rule& rule, List<Array, 2> operands) {
@@ -70,11 +75,16 @@ Array apply_rule(const Rule& rule, List<Array, 2> operands) {
     types.push_back(operand.dtype().type());
   }
   const Closure function = compose(types, [&](ir::Builder& builder, auto leaves) {
-    const ir::Ids a = ir::convert(builder, leaves.first(is_complex(types.front()) ? 2 : 1), types.front(), type);
+    const ir::Ids a =
+        ir::convert(builder, leaves.first(is_complex(types.front()) ? 2 : 1), types.front(), type);
     if (types.size() == 1) return compute(rule, builder, a, a, type);
-    return compute(rule, builder, a, ir::convert(builder, leaves.last(is_complex(types.back()) ? 2 : 1), types.back(), type), type);
+    return compute(rule, builder, a,
+                   ir::convert(builder, leaves.last(is_complex(types.back()) ? 2 : 1), types.back(), type),
+                   type);
   });
-  const Type result = rule.range == Range::truth ? boolean : rule.range == Range::real ? real_type(type) : type;
+  const Type result = rule.range == Range::truth  ? boolean
+                      : rule.range == Range::real ? real_type(type)
+                                                  : type;
   return map_arrays(rule.name, operands, result, function);
 }
 
@@ -87,11 +97,13 @@ Array compare(const Rule& rule, Array a, Array b) {
     const IntegerInfo limits = iinfo(other->dtype().type());
     const Bits bits = view_of(*number).value->leaves.front();
     const bool is_negative = number->dtype() == int64 && from_bits<std::int64_t>(bits) < 0;
-    if (is_negative ? from_bits<std::int64_t>(bits) < limits.min : bits > limits.max) *number = with_layout(*number, {});
+    if (is_negative ? from_bits<std::int64_t>(bits) < limits.min : bits > limits.max)
+      *number = with_layout(*number, {});
   }
   if (promote(std::array{a, b}, rule.name) != float64) return apply_rule(rule, {a, b});
   const Array by_bits = apply_rule(rule, {astype(a, uint64), astype(b, uint64)});
-  return a.dtype() == uint64 ? where(b < 0, apply_rule(rule, {1, 0}), by_bits) : where(a < 0, apply_rule(rule, {0, 1}), by_bits);
+  return a.dtype() == uint64 ? where(b < 0, apply_rule(rule, {1, 0}), by_bits)
+                             : where(a < 0, apply_rule(rule, {0, 1}), by_bits);
 }
 
 Complex as_real(const Expr& x) { return {x, x}; }
@@ -167,22 +179,26 @@ COMPARISON(less_equal,    REAL(a <= b))
 COMPARISON(greater,       REAL(a > b))
 COMPARISON(greater_equal, REAL(a >= b))
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-// clang-format on
+    // clang-format on
 
-Array pow(const Array& a, const Array& b) {
+    Array pow(const Array& a, const Array& b) {
   // Here, and never when a constant is baked in, so that baking cannot change a result.
   if (b.state()->is_weak && !is_complex(b.dtype().type())) {
     const Bits exponent = ir::evaluate(Op::cast, b.dtype().type(), float64, view_of(b).value->leaves.front());
     const Type common = promote(std::array{a, b}, "pow");
     if (from_bits<double>(exponent) == 2) return square(as_type(a, common));
-    if (from_bits<double>(exponent) < 0 && is_integer(common)) fail(ErrorKind::value, "pow: an integer has no negative powers; make the base a float");
+    if (from_bits<double>(exponent) < 0 && is_integer(common))
+      fail(ErrorKind::value, "pow: an integer has no negative powers; make the base a float");
   }
-  return apply_rule({"pow", Domain::numbers, Range::same, REAL(ir::power(a, b)), COMPLEX(ir::complex::pow(a, b))}, {a, b});
+  return apply_rule(
+      {"pow", Domain::numbers, Range::same, REAL(ir::power(a, b)), COMPLEX(ir::complex::pow(a, b))}, {a, b});
 }
 
 Array nextafter(const Array& a, const Array& b) {
   const bool is_half = floating_type(promote(std::array{a, b}, "nextafter")) == float16;
-  return apply_rule({"nextafter", Domain::floats, Range::same, is_half ? +REAL(ir::next_after(a, b, true)) : +REAL(ir::next_after(a, b, false))}, {a, b});
+  return apply_rule({"nextafter", Domain::floats, Range::same,
+                     is_half ? +REAL(ir::next_after(a, b, true)) : +REAL(ir::next_after(a, b, false))},
+                    {a, b});
 }
 
 Array where(const Array& condition, const Array& a, const Array& b) {
@@ -195,18 +211,22 @@ Array where(const Array& condition, const Array& a, const Array& b) {
   }
   const Closure choose = compose(types, [](ir::Builder& builder, auto leaves) {
     ir::Ids chosen;
-    for (std::size_t leaf = 1, count = leaves.size() / 2; leaf <= count; ++leaf) chosen.push_back(builder.apply(Op::select, leaves[0], leaves[leaf], leaves[count + leaf]));
+    for (std::size_t leaf = 1, count = leaves.size() / 2; leaf <= count; ++leaf)
+      chosen.push_back(builder.apply(Op::select, leaves[0], leaves[leaf], leaves[count + leaf]));
     return chosen;
   });
-  return map_arrays("where", std::array{as_type(condition, boolean), converted(a), converted(b)}, dtype, choose);
+  return map_arrays("where", std::array{as_type(condition, boolean), converted(a), converted(b)}, dtype,
+                    choose);
 }
 
 Array clip(const Array& x, const std::optional<Array>& min, const std::optional<Array>& max) {
   // A C++ integer past the type's range is no bound at all.
   const auto within_range = [&](const Array& bound) -> Array {
-    if (!bound.state()->is_weak || bound.dtype() != int64 || !is_integer(number_type(x, "clip"))) return bound;
+    if (!bound.state()->is_weak || bound.dtype() != int64 || !is_integer(number_type(x, "clip")))
+      return bound;
     const IntegerInfo limits = iinfo(x.dtype().type());
-    return std::clamp<std::int64_t>(bound.item<std::int64_t>(), limits.min, std::min<std::uint64_t>(limits.max, INT64_MAX));
+    return std::clamp<std::int64_t>(bound.item<std::int64_t>(), limits.min,
+                                    std::min<std::uint64_t>(limits.max, INT64_MAX));
   };
   const Array raised = min ? maximum(x, within_range(*min)) : copy(x);
   return max ? minimum(raised, within_range(*max)) : raised;

@@ -30,14 +30,16 @@ Pipeline to_pipeline(Flat flat, std::int64_t size, Device device) {
   for (Value* value : flat.values) value->was_fused = true;
   List<Source, 4> sources{index_source(size)};
   for (const Value* input : flat.inputs) {
-    sources.push_back({.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
+    sources.push_back(
+        {.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
   }
   return on(map(zip(sources), std::move(flat.function).as_const()), device);
 }
 
 /// The reduce is now over the partial totals, which lie in as many arrays of its own shape.
 void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t parts) {
-  const Shared<Value> stored = plan::make_value(Value::Kind::stored, reduce.dtype, Extents{parts, reduce.size}, reduce.device);
+  const Shared<Value> stored =
+      plan::make_value(Value::Kind::stored, reduce.dtype, Extents{parts, reduce.size}, reduce.device);
   stored->become_stored(std::move(totals));
   View operand{reduce.whole(), stored};
   operand.layout.shape.push_back(parts);
@@ -47,18 +49,22 @@ void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t part
 
 void run_rows(const Rows& rows, Device device) {
   std::map<const Value*, Shared<runtime::Data>> fresh;
-  for (const Value* result : rows.results) fresh[result] = allocate_data(device, byte_count(rows.parts, result->bytes()));
+  for (const Value* result : rows.results)
+    fresh[result] = allocate_data(device, byte_count(rows.parts, result->bytes()));
   runtime::Device& place = place_of(device);
   List<void*> tables;
-  for (const ir::Table& table : rows.kernel.captures.tables) tables.push_back(table.data ? table.data->on(place) : nullptr);
-  for (const auto& [slot, value] : rows.tables) tables[slot] = (fresh.contains(value) ? fresh[value] : value->data)->on(place);
+  for (const ir::Table& table : rows.kernel.captures.tables)
+    tables.push_back(table.data ? table.data->on(place) : nullptr);
+  for (const auto& [slot, value] : rows.tables)
+    tables[slot] = (fresh.contains(value) ? fresh[value] : value->data)->on(place);
 
   runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
   place.run({.kernel = rows.kernel, .size = rows.count, .tables = tables, .row_size = rows.row_size});
   for (Value* value : rows.values) value->was_fused = true;
   // Operands first: one that becomes stored lets go of those that it was computed from.
   List<Value*> results;
-  std::ranges::copy_if(rows.values, std::back_inserter(results), [&](Value* value) { return fresh.contains(value); });
+  std::ranges::copy_if(rows.values, std::back_inserter(results),
+                       [&](Value* value) { return fresh.contains(value); });
   if (results.empty()) results = rows.results;
   for (Value* result : results) {
     if (rows.parts > 1) {
@@ -76,7 +82,9 @@ class Evaluator {
 
   void evaluate(List<Value*> values, std::string_view reason = "") {
     for (;;) {
-      values.erase(std::ranges::remove_if(values, [&](const Value* value) { return is_stored(*value); }).begin(), values.end());
+      values.erase(
+          std::ranges::remove_if(values, [&](const Value* value) { return is_stored(*value); }).begin(),
+          values.end());
       if (values.empty()) return;
       if (values.front()->size == 0) {
         if (report_ != nullptr) return;
@@ -98,22 +106,32 @@ class Evaluator {
     }
   }
 
-  void note(const plan::Fused& kernel, std::string_view ending, std::size_t bytes_written, std::string_view reason) {
+  void note(const plan::Fused& kernel, std::string_view ending, std::size_t bytes_written,
+            std::string_view reason) {
     std::vector<std::string_view> names;
     for (const Value* value : kernel.values) names.push_back(value->name);
     if (!ending.empty() || names.empty()) names.push_back(ending.empty() ? "fill" : ending);
-    *report_ += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_, fmt::join(names, ", "), kernel.bytes_read, bytes_written);
+    *report_ += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_,
+                            fmt::join(names, ", "), kernel.bytes_read, bytes_written);
     if (!reason.empty()) *report_ += fmt::format("  ends here because {}\n", reason);
   }
 
  private:
-  bool is_stored(const Value& value) const { return value.kind == Value::Kind::stored || assumed_.contains(&value); }
+  bool is_stored(const Value& value) const {
+    return value.kind == Value::Kind::stored || assumed_.contains(&value);
+  }
 
   /// A reduce to one number is a stream's, which needs one launch however long it is.
   bool reduce_as_stream(Value& value, std::string_view reason) {
-    if (value.kind != Value::Kind::reduce || value.size != 1 || element_count(value.folded()) <= plan::most_unrolled) return false;
+    if (value.kind != Value::Kind::reduce || value.size != 1 ||
+        element_count(value.folded()) <= plan::most_unrolled)
+      return false;
     const View& operand = value.operands.front().view;
-    plan::Step step = prepare({.shape = operand.layout.shape, .device = value.device, .assignments = {{operand}}, .form = plan::Form::flat_if_fast, .consumer = &value});
+    plan::Step step = prepare({.shape = operand.layout.shape,
+                               .device = value.device,
+                               .assignments = {{operand}},
+                               .form = plan::Form::flat_if_fast,
+                               .consumer = &value});
     Flat* flat = std::get_if<Flat>(&step);
     if (flat == nullptr) return false;
     if (report_ != nullptr) {
@@ -137,7 +155,8 @@ class Evaluator {
     } else if (report_ != nullptr) {
       note_step(step, first, reason);
     } else if (Flat* flat = std::get_if<Flat>(&step)) {
-      first.become_stored(to_dense(to_pipeline(std::move(*flat), first.size, first.device), first.dtype).data);
+      first.become_stored(
+          to_dense(to_pipeline(std::move(*flat), first.size, first.device), first.dtype).data);
     } else {
       run_rows(std::get<Rows>(step), first.device);
     }
@@ -154,7 +173,8 @@ class Evaluator {
     for (const Value* result : rows->results) bytes += result->bytes();
     assumed_.insert(rows->results.begin(), rows->results.end());
     note(*rows, "", bytes * rows->parts, rows->parts > 1 ? "the reduction is shared out in parts" : reason);
-    if (rows->parts > 1) note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}}, "the parts' totals", bytes, reason);
+    if (rows->parts > 1)
+      note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}}, "the parts' totals", bytes, reason);
   }
 
   std::string* report_;
@@ -163,7 +183,8 @@ class Evaluator {
 };
 
 Request flat_request(std::span<const View> views, Device device) {
-  Request request{.shape = views.front().layout.shape, .device = device, .assignments = {}, .form = plan::Form::flat};
+  Request request{
+      .shape = views.front().layout.shape, .device = device, .assignments = {}, .form = plan::Form::flat};
   for (const View& view : views) request.assignments.push_back({view});
   return request;
 }
@@ -173,16 +194,21 @@ Request flat_request(std::span<const View> views, Device device) {
 void evaluate(std::span<Value* const> values) { Evaluator().evaluate(values); }
 
 void perform(const Request& request) {
-  if (element_count(request.shape) > 0) run_rows(std::get<Rows>(Evaluator().prepare(request)), request.device);
+  if (element_count(request.shape) > 0)
+    run_rows(std::get<Rows>(Evaluator().prepare(request)), request.device);
 }
 
 Pipeline stream_of(std::span<const View> views, Device device) {
-  return to_pipeline(std::get<Flat>(Evaluator().prepare(flat_request(views, device))), views.front().layout.size(), device);
+  return to_pipeline(std::get<Flat>(Evaluator().prepare(flat_request(views, device))),
+                     views.front().layout.size(), device);
 }
 
 Pipeline stream_of(const Selection& selection) {
-  const Pipeline both = stream_of(std::array{selection.elements, selection.counts}, selection.elements.value->device);
-  List<Type> types = ir::leaf_types(selection.elements.value->dtype).view().subspan(selection.elements.first_leaf, selection.elements.leaf_count);
+  const Pipeline both =
+      stream_of(std::array{selection.elements, selection.counts}, selection.elements.value->device);
+  List<Type> types = ir::leaf_types(selection.elements.value->dtype)
+                         .view()
+                         .subspan(selection.elements.first_leaf, selection.elements.leaf_count);
   const std::size_t leaves = types.size();
   types.push_back(ir::leaf_types(selection.counts.value->dtype)[selection.counts.first_leaf]);
   const Closure count = compose(types, [](ir::Builder&, auto all) { return ir::Ids{all.back()}; });
@@ -196,7 +222,8 @@ Closure generator_of(const View& view) {
   Request request = flat_request({&view, 1}, view.value->device);
   request.takes_inputs = false;
   Flat flat = std::get<Flat>(Evaluator().prepare(request));
-  for (const auto& [slot, value] : flat.tables) flat.function->captures.tables[slot] = {value->data, ir::port_for(value->dtype), value->device.get()};
+  for (const auto& [slot, value] : flat.tables)
+    flat.function->captures.tables[slot] = {value->data, ir::port_for(value->dtype), value->device.get()};
   return std::move(flat.function).as_const();
 }
 
@@ -216,7 +243,8 @@ List<Scalar, 2> scalars_of(const DType& dtype, std::span<const Bits> leaves) {
 
 Dense dense_of(const Array& array) {
   View view = lasting_view_of(array);
-  if (!view.layout.is_all_of(view.value->size) || view.value->dtype != array.dtype()) view = view_of(copy_on(array, array.device()));
+  if (!view.layout.is_all_of(view.value->size) || view.value->dtype != array.dtype())
+    view = view_of(copy_on(array, array.device()));
   evaluate(*view.value);
   return {view.value->data, array.dtype(), view.layout.shape, view.value->size, view.value->device};
 }
@@ -225,10 +253,14 @@ std::string describe_evaluation(const Array& array) {
   std::string report;
   Evaluator evaluator(&report);
   if (const auto& selection = array.state()->selection) {
-    const auto step = evaluator.prepare(flat_request(std::array{selection->elements, selection->counts}, array.device()));
-    const bool filters = ir::leaf_types(selection->counts.value->dtype)[selection->counts.first_leaf] == Type::boolean;
-    evaluator.note(std::get<Flat>(step), filters ? "filter" : "expand", selection->elements.layout.size() * array.dtype().itemsize(), "");
-    report += filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
+    const auto step =
+        evaluator.prepare(flat_request(std::array{selection->elements, selection->counts}, array.device()));
+    const bool filters =
+        ir::leaf_types(selection->counts.value->dtype)[selection->counts.first_leaf] == Type::boolean;
+    evaluator.note(std::get<Flat>(step), filters ? "filter" : "expand",
+                   selection->elements.layout.size() * array.dtype().itemsize(), "");
+    report +=
+        filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
   } else {
     evaluator.evaluate({array.state()->storage->value.get()});
   }

@@ -29,7 +29,8 @@ struct Census {
   }
 
   bool is_within_bounds() const {
-    const bool keeps_much = orphans.size() > 2 && std::accumulate(orphans.begin(), orphans.end(), std::int64_t{0}) > most_kept_bytes;
+    const bool keeps_much = orphans.size() > 2 && std::accumulate(orphans.begin(), orphans.end(),
+                                                                  std::int64_t{0}) > most_kept_bytes;
     return std::ssize(seen) <= most_nodes && inputs <= most_inputs && !keeps_much;
   }
 
@@ -41,7 +42,8 @@ struct Census {
 
 /// Cutting at a value that the user holds makes the steps of a loop repeat the same kernels.
 void keep_within_bounds(Value& value) {
-  if (value.nodes <= most_nodes && value.inputs <= most_inputs && value.input_bytes <= most_kept_bytes) return;
+  if (value.nodes <= most_nodes && value.inputs <= most_inputs && value.input_bytes <= most_kept_bytes)
+    return;
   for (;;) {
     const Census census(value);
     if (census.is_within_bounds()) {
@@ -69,7 +71,8 @@ std::optional<View> shared_counts(std::span<const Array> operands) {
   return counts;
 }
 
-Array map_views(std::string_view name, List<View, 3> views, const DType& dtype, const Closure& function, Device device) {
+Array map_views(std::string_view name, List<View, 3> views, const DType& dtype, const Closure& function,
+                Device device) {
   Extents shape;
   for (const View& view : views) shape = broadcast_extents(shape, view.layout.shape, name);
   for (View& view : views) view = broadcast_view(std::move(view), shape, name);
@@ -106,7 +109,8 @@ Array array_of(const View& view, const DType& dtype) {
 
 Array array_of(Shared<Value> value) {
   const Value& whole = *value;
-  return Array(share<ArrayState>(ArrayState{whole.dtype, share<Storage>(Storage{std::move(value)}), whole.whole()}));
+  return Array(
+      share<ArrayState>(ArrayState{whole.dtype, share<Storage>(Storage{std::move(value)}), whole.whole()}));
 }
 
 Array array_of(const Dense& dense) {
@@ -116,7 +120,8 @@ Array array_of(const Dense& dense) {
 }
 
 Array array_of(Selection selection, const DType& dtype) {
-  if (selection.elements.layout.size() == 0) return allocate(dtype, Extents{0}, selection.elements.value->device);
+  if (selection.elements.layout.size() == 0)
+    return allocate(dtype, Extents{0}, selection.elements.value->device);
   return Array(share<ArrayState>(ArrayState{.dtype = dtype, .selection = std::move(selection)}));
 }
 
@@ -127,7 +132,8 @@ Array with_layout(const Array& array, Layout layout) {
   return Array(share<ArrayState>(std::move(state)));
 }
 
-Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape, Device device) {
+Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape,
+               Device device) {
   Shared<Value> value = plan::make_value(Value::Kind::constant, dtype, shape, device);
   value->leaves = leaves;
   return array_of(std::move(value));
@@ -141,7 +147,8 @@ Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device d
   runtime::Device& place = runtime::place_of(device);
   const std::int64_t size = element_count(shape);
   const std::size_t bytes = byte_count(size, dtype.itemsize());
-  return array_of(Dense{share<runtime::Data>(place, place.allocate(bytes), bytes), dtype, shape, size, device});
+  return array_of(
+      Dense{share<runtime::Data>(place, place.allocate(bytes), bytes), dtype, shape, size, device});
 }
 
 Device common_device(std::span<const Array> operands, std::string_view operation) {
@@ -149,7 +156,9 @@ Device common_device(std::span<const Array> operands, std::string_view operation
   for (const Array& operand : operands) {
     const Device own = operand.device();
     if (!own.is_auto() && !named.is_auto() && own != named) {
-      fail(ErrorKind::device, "{}: its arrays must be on one device, but are on {} and {}; move one with Array::to", operation, named.name(), own.name());
+      fail(ErrorKind::device,
+           "{}: its arrays must be on one device, but are on {} and {}; move one with Array::to", operation,
+           named.name(), own.name());
     }
     if (!own.is_auto()) named = own;
   }
@@ -160,7 +169,8 @@ Array record(Shared<Value> value, std::string_view name, std::span<const View> o
   const GraphLock lock;
   value->name = name;
   value->set_operands(operands);
-  const bool reads_pinned = std::ranges::any_of(operands, [](const View& view) { return view.value->is_pinned; });
+  const bool reads_pinned =
+      std::ranges::any_of(operands, [](const View& view) { return view.value->is_pinned; });
   if (reads_pinned) {
     evaluate(*value);
     value->device.wait();
@@ -169,7 +179,8 @@ Array record(Shared<Value> value, std::string_view name, std::span<const View> o
   return array_of(std::move(value));
 }
 
-Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype, const Closure& function) {
+Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype,
+                 const Closure& function) {
   const GraphLock lock;
   const Device device = common_device(operands, name);
   const std::optional<View> counts = shared_counts(operands);
@@ -182,7 +193,9 @@ Array map_arrays(std::string_view name, std::span<const Array> operands, const D
   return counts ? array_of(Selection{view_of(result), *counts}, dtype) : result;
 }
 
-Array copy_on(const Array& array, Device device) { return map_views("copy", {view_of(array)}, array.dtype(), nullptr, device); }
+Array copy_on(const Array& array, Device device) {
+  return map_views("copy", {view_of(array)}, array.dtype(), nullptr, device);
+}
 
 Closure compose(std::span<const Type> parameters, const Composer& body) {
   Shared<ir::Closure> closure = share<ir::Closure>();

@@ -11,7 +11,8 @@ using runtime::place_of;
 
 Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, const Shape& strides) {
   Layout layout = Layout::contiguous(shape);
-  if (!strides.empty() && strides.size() != shape.size()) fail(ErrorKind::value, "wrap: {} strides do not suit the shape {}", strides.size(), format_shape(shape));
+  if (!strides.empty() && strides.size() != shape.size())
+    fail(ErrorKind::value, "wrap: {} strides do not suit the shape {}", strides.size(), format_shape(shape));
   if (!strides.empty()) layout.strides = std::span(strides);
   if (layout.size() == 0) return allocate(dtype, shape, device);
 
@@ -22,11 +23,19 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
     if (layout.strides[axis] < 0) layout.offset += reach;
   }
   runtime::Device& place = place_of(device);
-  if (memory == nullptr || (!place.is_host() && (layout.offset > 0 || std::bit_cast<std::uintptr_t>(memory) % 16 != 0))) {
-    fail(ErrorKind::value, "wrap: the memory cannot be null, and on a GPU must be aligned to 16 bytes and have no negative stride");
+  if (memory == nullptr ||
+      (!place.is_host() && (layout.offset > 0 || std::bit_cast<std::uintptr_t>(memory) % 16 != 0))) {
+    fail(ErrorKind::value,
+         "wrap: the memory cannot be null, and on a GPU must be aligned to 16 bytes and have no negative "
+         "stride");
   }
   runtime::Buffer borrowed(static_cast<char*>(memory) - byte_count(layout.offset, dtype.itemsize()));
-  const Array whole = array_of(Dense{share<runtime::Data>(place, std::move(borrowed), byte_count(span, dtype.itemsize())), dtype, {span}, span, device});
+  const Array whole =
+      array_of(Dense{share<runtime::Data>(place, std::move(borrowed), byte_count(span, dtype.itemsize())),
+                     dtype,
+                     {span},
+                     span,
+                     device});
   view_of(whole).value->is_pinned = true;
   return with_layout(whole, layout);
 }
@@ -40,19 +49,24 @@ RawMemory raw_memory(const Array& array) {
 
   const auto itemsize = static_cast<std::int64_t>(value.dtype.itemsize());
   RawMemory memory{value.data->on(value.data->home()), state.window.layout.offset * itemsize, {}};
-  for (const std::int64_t stride : state.window.layout.strides) memory.stride_bytes.push_back(stride * itemsize);
+  for (const std::int64_t stride : state.window.layout.strides)
+    memory.stride_bytes.push_back(stride * itemsize);
   Extents leaf_offsets;
   for (const Field& field : value.dtype.fields()) {
     leaf_offsets.push_back(static_cast<std::int64_t>(field.offset));
-    if (is_complex(field.type)) leaf_offsets.push_back(static_cast<std::int64_t>(field.offset + (size_of(field.type) / 2)));
+    if (is_complex(field.type))
+      leaf_offsets.push_back(static_cast<std::int64_t>(field.offset + (size_of(field.type) / 2)));
   }
-  if (state.dtype != value.dtype) memory.offset_bytes += std::ranges::min(leaf_offsets.view().subspan(state.window.first_leaf, state.window.leaf_count));
+  if (state.dtype != value.dtype)
+    memory.offset_bytes +=
+        std::ranges::min(leaf_offsets.view().subspan(state.window.first_leaf, state.window.leaf_count));
   return memory;
 }
 
 void* native_context(Device device) { return place_of(device).native_context(); }
 
-void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size, const std::vector<Array>& arguments) {
+void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
+            const std::vector<Array>& arguments) {
   const GraphLock lock;
   const Device device = common_device(arguments, "launch");
   List<Bits, 16> words;
@@ -62,8 +76,12 @@ void launch(const std::string& source, const std::string& entry, std::int64_t gr
       words.push_back(state.storage->value->leaves.front());
       continue;
     }
-    if (state.is_weak || argument.device() != device || !state.window.layout.is_all_of(state.storage->value->size) || state.dtype != state.storage->value->dtype) {
-      fail(ErrorKind::value, "launch: argument {} must be a C++ integer, or an array on {} that is a whole buffer; use sf::copy or Array::to",
+    if (state.is_weak || argument.device() != device ||
+        !state.window.layout.is_all_of(state.storage->value->size) ||
+        state.dtype != state.storage->value->dtype) {
+      fail(ErrorKind::value,
+           "launch: argument {} must be a C++ integer, or an array on {} that is a whole buffer; use "
+           "sf::copy or Array::to",
            words.size() + 1, device.name());
     }
     words.push_back(std::bit_cast<Bits>(make_writable(*state.storage).data->on(place_of(device))));

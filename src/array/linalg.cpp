@@ -17,14 +17,16 @@ constexpr double least_library_work = 2048;
 /// Of a batch of matrices whose elements a BLAS can read where they are.
 std::optional<runtime::Matrix> as_blas_sees(const Array& batch) {
   const View view = view_of(batch);
-  const auto [count, rows, columns] = std::tie(view.layout.shape[0], view.layout.shape[1], view.layout.shape[2]);
+  const auto [count, rows, columns] =
+      std::tie(view.layout.shape[0], view.layout.shape[1], view.layout.shape[2]);
   const std::int64_t batch_stride = count == 1 ? 0 : view.layout.strides[0];
   if (view.value->dtype != batch.dtype() || batch_stride < 0) return std::nullopt;
   for (const bool is_transposed : {false, true}) {
     const std::int64_t length = is_transposed ? rows : columns;
     const std::int64_t lines = is_transposed ? columns : rows;
     const std::int64_t leading = lines == 1 ? length : view.layout.strides[is_transposed ? 2 : 1];
-    if ((length == 1 || view.layout.strides[is_transposed ? 1 : 2] == 1) && leading >= length && leading <= INT32_MAX) {
+    if ((length == 1 || view.layout.strides[is_transposed ? 1 : 2] == 1) && leading >= length &&
+        leading <= INT32_MAX) {
       return runtime::Matrix{nullptr, view.layout.offset, leading, is_transposed, batch_stride};
     }
   }
@@ -50,8 +52,10 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
   const std::int64_t columns = shape.back();
   const std::int64_t batch = element_count(std::span(shape).first(shape.size() - 2));
   // A product with a vector is bound by memory, and gains more from fusing.
-  if (std::min({rows, columns, depth}) < 2 || batch == 0 || std::max({batch, rows, columns, depth}) > INT32_MAX ||
-      static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(depth) < least_library_work) {
+  if (std::min({rows, columns, depth}) < 2 || batch == 0 ||
+      std::max({batch, rows, columns, depth}) > INT32_MAX ||
+      static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(depth) <
+          least_library_work) {
     return std::nullopt;
   }
   const Device device = common_device(std::array{a, b}, "matmul");
@@ -59,7 +63,9 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
   a = a.reshape({batch, rows, depth});
   b = b.reshape({batch, depth, columns});
   Array product = allocate(a.dtype(), Extents{batch, rows, columns}, device);
-  if (!place.multiply({a.dtype().type(), batch, rows, columns, depth, matrix_on(place, a), matrix_on(place, b), matrix_on(place, product)})) return std::nullopt;
+  if (!place.multiply({a.dtype().type(), batch, rows, columns, depth, matrix_on(place, a),
+                       matrix_on(place, b), matrix_on(place, product)}))
+    return std::nullopt;
   ++runtime::tally.launches;
   if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) device.wait();
   return product.reshape(shape);
@@ -75,9 +81,11 @@ Array multiply_matrices(const Array& a, const Array& b, Type type) {
   Shape a_shape = a.shape();
   Shape b_shape = b.shape();
   if (a_shape.back() != b_shape.end()[-2]) {
-    fail(ErrorKind::value, "matmul: rows of {} elements cannot be multiplied by columns of {}", a_shape.back(), b_shape.end()[-2]);
+    fail(ErrorKind::value, "matmul: rows of {} elements cannot be multiplied by columns of {}",
+         a_shape.back(), b_shape.end()[-2]);
   }
-  const Extents batch = broadcast_extents(std::span(a_shape).first(a_shape.size() - 2), std::span(b_shape).first(b_shape.size() - 2), "matmul");
+  const Extents batch = broadcast_extents(std::span(a_shape).first(a_shape.size() - 2),
+                                          std::span(b_shape).first(b_shape.size() - 2), "matmul");
   const Type working = type == float16 ? float32 : type;
   const auto batched = [&](const Array& x, Shape& shape) {
     shape.erase(shape.begin(), shape.end() - 2);
@@ -85,7 +93,8 @@ Array multiply_matrices(const Array& a, const Array& b, Type type) {
     return broadcast_to(as_type(x, working), shape);
   };
   if (is_float(real_type(type))) {
-    if (const auto product = multiply_by_library(batched(a, a_shape), batched(b, b_shape))) return as_type(*product, type);
+    if (const auto product = multiply_by_library(batched(a, a_shape), batched(b, b_shape)))
+      return as_type(*product, type);
   }
   return contract(a(ellipsis, newaxis), b(ellipsis, newaxis, _, _), -2, type);
 }
@@ -104,8 +113,10 @@ Array as_matrix(const Array& x, const std::vector<int>& axes, Shape& other_exten
 }  // namespace
 
 Array matmul(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0) fail(ErrorKind::value, "matmul: it takes one dimension or more; use * for a single number");
-  const Array product = multiply_matrices(a.ndim() == 1 ? a(newaxis) : a, b.ndim() == 1 ? b(_, newaxis) : b, promote(std::array{a, b}, "matmul"));
+  if (a.ndim() == 0 || b.ndim() == 0)
+    fail(ErrorKind::value, "matmul: it takes one dimension or more; use * for a single number");
+  const Array product = multiply_matrices(a.ndim() == 1 ? a(newaxis) : a, b.ndim() == 1 ? b(_, newaxis) : b,
+                                          promote(std::array{a, b}, "matmul"));
   std::vector<int> added;
   if (a.ndim() == 1) added.push_back(-2);
   if (b.ndim() == 1) added.push_back(-1);
@@ -113,7 +124,8 @@ Array matmul(const Array& a, const Array& b) {
 }
 
 Array tensordot(const Array& a, const Array& b, int count) {
-  if (count < 0 || count > std::min(a.ndim(), b.ndim())) fail(ErrorKind::value, "tensordot: {} and {} dimensions cannot share {}", a.ndim(), b.ndim(), count);
+  if (count < 0 || count > std::min(a.ndim(), b.ndim()))
+    fail(ErrorKind::value, "tensordot: {} and {} dimensions cannot share {}", a.ndim(), b.ndim(), count);
   std::vector<int> a_axes(count);
   std::vector<int> b_axes(count);
   std::iota(a_axes.begin(), a_axes.end(), -count);
@@ -121,14 +133,16 @@ Array tensordot(const Array& a, const Array& b, int count) {
   return tensordot(a, b, a_axes, b_axes);
 }
 
-Array tensordot(const Array& a, const Array& b, const std::vector<int>& a_axes, const std::vector<int>& b_axes) {
+Array tensordot(const Array& a, const Array& b, const std::vector<int>& a_axes,
+                const std::vector<int>& b_axes) {
   const auto extents = [](const Array& x, const std::vector<int>& axes) {
     Shape chosen;
     for (const int axis : axes) chosen.push_back(x.shape()[normalize_axis(axis, x.ndim(), "tensordot")]);
     return chosen;
   };
   if (extents(a, a_axes) != extents(b, b_axes)) {
-    fail(ErrorKind::value, "tensordot: the extents {} and {} must be the same", format_shape(extents(a, a_axes)), format_shape(extents(b, b_axes)));
+    fail(ErrorKind::value, "tensordot: the extents {} and {} must be the same",
+         format_shape(extents(a, a_axes)), format_shape(extents(b, b_axes)));
   }
   Shape shape;
   const Array left = as_matrix(a, a_axes, shape);
@@ -140,9 +154,11 @@ Array vecdot(const Array& a, const Array& b, int axis) {
   const Array left = moveaxis(a, axis, -1);
   const Array right = moveaxis(b, axis, -1);
   if (left.shape().back() != right.shape().back()) {
-    fail(ErrorKind::value, "vecdot: the lengths {} and {} must be the same", left.shape().back(), right.shape().back());
+    fail(ErrorKind::value, "vecdot: the lengths {} and {} must be the same", left.shape().back(),
+         right.shape().back());
   }
-  return contract(is_complex(number_type(a, "vecdot")) ? conj(left) : left, right, -1, promote(std::array{a, b}, "vecdot"));
+  return contract(is_complex(number_type(a, "vecdot")) ? conj(left) : left, right, -1,
+                  promote(std::array{a, b}, "vecdot"));
 }
 
 Array outer(const Array& a, const Array& b) { return a.reshape({-1, 1}) * b.reshape({-1}); }

@@ -28,8 +28,12 @@ void align_right(Texts& texts) {
 std::string shortest(double value, Type type, bool is_scientific, int most_decimals = precision) {
   const int digits = type == float16 ? 11 : type == float32 ? 24 : 53;
   const int least_exponent = std::ilogb(finfo(type).smallest_normal);
-  const double half_step = std::ldexp(1.0, std::max(value == 0 ? least_exponent : std::ilogb(value), least_exponent) - digits);
-  const auto with = [&](int decimals) { return is_scientific ? fmt::format("{:#.{}e}", value, decimals) : fmt::format("{:#.{}f}", value, decimals); };
+  const double half_step =
+      std::ldexp(1.0, std::max(value == 0 ? least_exponent : std::ilogb(value), least_exponent) - digits);
+  const auto with = [&](int decimals) {
+    return is_scientific ? fmt::format("{:#.{}e}", value, decimals)
+                         : fmt::format("{:#.{}f}", value, decimals);
+  };
   for (int decimals = 0; decimals <= most_decimals; ++decimals) {
     std::string text = with(decimals);
     double read = 0;
@@ -61,7 +65,9 @@ Texts format_floats(const std::vector<double>& values, Type type, bool with_plus
   std::size_t decimals = 0;
   std::size_t exponent_size = 0;
   for (const double value : values) {
-    std::string& text = texts.emplace_back(std::isfinite(value) ? shortest(value, type, is_scientific) : std::isnan(value) ? "nan" : fmt::to_string(value));
+    std::string& text = texts.emplace_back(std::isfinite(value) ? shortest(value, type, is_scientific)
+                                           : std::isnan(value)  ? "nan"
+                                                                : fmt::to_string(value));
     if (with_plus && !text.starts_with('-')) text.insert(0, "+");
     if (!std::isfinite(value)) continue;
     const std::size_t end = std::min(text.find('e'), text.size());
@@ -90,7 +96,8 @@ Texts format_elements(const Array& x) {
   if (x.dtype().is_record()) {
     for (const Field& field : x.dtype().fields()) {
       const Texts column = format_elements(x.field(field.name));
-      for (std::size_t at = 0; at < texts.size(); ++at) texts[at] += (texts[at].empty() ? "(" : ", ") + column[at];
+      for (std::size_t at = 0; at < texts.size(); ++at)
+        texts[at] += (texts[at].empty() ? "(" : ", ") + column[at];
     }
     for (std::string& text : texts) text += ')';
     return texts;
@@ -100,13 +107,15 @@ Texts format_elements(const Array& x) {
   if (is_complex(type)) {
     texts = format_floats(as_doubles(real(x)), real_type(type), false);
     Texts parts = format_floats(as_doubles(imag(x)), real_type(type), true);
-    for (std::size_t at = 0; at < texts.size(); ++at) texts[at] += parts[at].insert(parts[at].find_last_not_of(' ') + 1, "j");
+    for (std::size_t at = 0; at < texts.size(); ++at)
+      texts[at] += parts[at].insert(parts[at].find_last_not_of(' ') + 1, "j");
     return texts;
   }
-  std::ranges::transform(astype(x, uint64).to_vector<std::uint64_t>(), texts.begin(), [&](Bits bits) -> std::string {
-    if (type == boolean) return bits != 0 ? " True" : "False";
-    return format_number(is_signed(type) ? int64 : uint64, bits);
-  });
+  std::ranges::transform(astype(x, uint64).to_vector<std::uint64_t>(), texts.begin(),
+                         [&](Bits bits) -> std::string {
+                           if (type == boolean) return bits != 0 ? " True" : "False";
+                           return format_number(is_signed(type) ? int64 : uint64, bits);
+                         });
   align_right(texts);
   return texts;
 }
@@ -133,7 +142,8 @@ std::string format_single(const Array& x) {
   if (!is_complex(type)) return type == boolean ? (x ? "True" : "False") : format_elements(x).front();
   const std::string first = format_alone(real(x).item<double>(), real_type(type), false);
   const std::string second = format_alone(imag(x).item<double>(), real_type(type), false);
-  return first == "0" ? second + 'j' : fmt::format("({}{}{}j)", first, second.starts_with('-') ? "" : "+", second);
+  return first == "0" ? second + 'j'
+                      : fmt::format("({}{}{}j)", first, second.starts_with('-') ? "" : "+", second);
 }
 
 class Printer {
@@ -141,7 +151,9 @@ class Printer {
   explicit Printer(Array x) : shape_(x.shape()), is_cut_(x.size() > most_shown) {
     for (int axis = 0; axis < x.ndim(); ++axis) {
       if (!is_cut(axis)) continue;
-      x = concat({detail::along(x, axis, slice(_, edge_items)), detail::along(x, axis, slice(-edge_items, _))}, axis);
+      x = concat(
+          {detail::along(x, axis, slice(_, edge_items)), detail::along(x, axis, slice(-edge_items, _))},
+          axis);
     }
     texts_ = format_elements(x.to(Device()));
   }
@@ -154,7 +166,8 @@ class Printer {
       items.push_back(is_last ? texts_[next_++] : print(axis + 1));
     }
     const std::string indent(axis + 1, ' ');
-    if (!is_last) return fmt::format("[{}]", fmt::join(items, std::string(shape_.size() - axis - 1, '\n') + indent));
+    if (!is_last)
+      return fmt::format("[{}]", fmt::join(items, std::string(shape_.size() - axis - 1, '\n') + indent));
 
     std::string text = "[";
     std::size_t column = indent.size();

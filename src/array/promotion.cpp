@@ -11,30 +11,37 @@ using namespace detail;
 
 namespace {
 
-int kind_rank(Type type) { return is_complex(type) ? 3 : is_float(type) ? 2 : static_cast<int>(is_integer(type)); }
+int kind_rank(Type type) {
+  return is_complex(type) ? 3 : is_float(type) ? 2 : static_cast<int>(is_integer(type));
+}
 
 Type float_of_size(std::size_t bytes) { return bytes <= 2 ? float16 : bytes == 4 ? float32 : float64; }
 
 Type complex_of(Type type) { return real_type(type) == float64 ? complex128 : complex64; }
 
 Closure conversion(Type from, Type to) {
-  return compose(std::array{from}, [&](ir::Builder& builder, auto leaves) { return ir::convert(builder, leaves, from, to); });
+  return compose(std::array{from},
+                 [&](ir::Builder& builder, auto leaves) { return ir::convert(builder, leaves, from, to); });
 }
 
 /// On the host, so that a double among float32 arrays asks no device for fp64.
 Array convert_constant(const View& view, Type from, Type to) {
   const auto leaves = view.value->leaves.view().subspan(view.first_leaf, view.leaf_count);
   if (from <= float64 && to <= float64) {
-    return constant(to, std::array{ir::evaluate(Op::cast, from, to, leaves.front())}, view.layout.shape, view.value->device);
+    return constant(to, std::array{ir::evaluate(Op::cast, from, to, leaves.front())}, view.layout.shape,
+                    view.value->device);
   }
   const ir::Kernel none;
-  const ir::Columns converted = ir::Interpreter(none, {}).run(conversion(from, to)->function, ir::Columns(leaves));
+  const ir::Columns converted =
+      ir::Interpreter(none, {}).run(conversion(from, to)->function, ir::Columns(leaves));
   return constant(to, {converted[0], converted.width()}, view.layout.shape, view.value->device);
 }
 
 }  // namespace
 
-Type detail::floating_type(Type type) { return kind_rank(type) >= 2 ? type : float_of_size(2 * size_of(type)); }
+Type detail::floating_type(Type type) {
+  return kind_rank(type) >= 2 ? type : float_of_size(2 * size_of(type));
+}
 
 Type result_type(Type a, Type b) {
   if (kind_rank(a) < kind_rank(b)) std::swap(a, b);
@@ -44,7 +51,8 @@ Type result_type(Type a, Type b) {
     return is_complex(a) ? complex_of(real) : real;
   }
   if (is_signed(a) == is_signed(b)) return size_of(a) > size_of(b) ? a : b;
-  const std::size_t bytes = is_signed(a) ? std::max(size_of(a), 2 * size_of(b)) : std::max(2 * size_of(a), size_of(b));
+  const std::size_t bytes =
+      is_signed(a) ? std::max(size_of(a), 2 * size_of(b)) : std::max(2 * size_of(a), size_of(b));
   return bytes > 8 ? float64 : integer_type(bytes, true);
 }
 
@@ -76,24 +84,28 @@ bool isdtype(Type type, std::string_view kind) {
 }
 
 FloatInfo finfo(Type type) {
-  if (kind_rank(type) < 2) fail(ErrorKind::type, "finfo: {} is not a floating type; use iinfo", name_of(type));
+  if (kind_rank(type) < 2)
+    fail(ErrorKind::type, "finfo: {} is not a floating type; use iinfo", name_of(type));
   if (type == float16) return {16, 0x1p-10, 65504, -65504, 0x1p-14, type};
   return visit(real_type(type), []<class T>(T) {
     using Limits = std::numeric_limits<T>;
     const auto most = static_cast<double>(Limits::max());
-    return FloatInfo{8 * sizeof(T), static_cast<double>(Limits::epsilon()), most, -most, static_cast<double>(Limits::min()), type_of<T>};
+    return FloatInfo{8 * sizeof(T), static_cast<double>(Limits::epsilon()), most,
+                     -most,         static_cast<double>(Limits::min()),     type_of<T>};
   });
 }
 
 IntegerInfo iinfo(Type type) {
   if (!is_integer(type)) fail(ErrorKind::type, "iinfo: {} is not an integer type", name_of(type));
-  return {bit_width(type), highest_of(type), from_bits<std::int64_t>(ir::evaluate(Op::cast, type, int64, lowest_of(type))), type};
+  return {bit_width(type), highest_of(type),
+          from_bits<std::int64_t>(ir::evaluate(Op::cast, type, int64, lowest_of(type))), type};
 }
 
 Array astype(const Array& x, Type type) {
   const Type from = number_type(x, "astype");
   if (!x.state()->selection) {
-    if (const View view = view_of(x); view.value->kind == Value::Kind::constant) return convert_constant(view, from, type);
+    if (const View view = view_of(x); view.value->kind == Value::Kind::constant)
+      return convert_constant(view, from, type);
   }
   return map_arrays("astype", {&x, 1}, type, conversion(from, type));
 }

@@ -40,20 +40,22 @@ template <class T>
 Var<T> exact_log(Var<T> x) {
   using Integer = std::make_signed_t<detail::UnsignedLike<T>>;
   constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
-  const auto exponent = (bit_cast<Integer>(x) - std::bit_cast<Integer>(std::numbers::sqrt2_v<T> / 2)) >> fraction_bits;
+  const auto exponent =
+      (bit_cast<Integer>(x) - std::bit_cast<Integer>(std::numbers::sqrt2_v<T> / 2)) >> fraction_bits;
   const Var<T> m = bit_cast<T>(bit_cast<Integer>(x) - (exponent << fraction_bits));
   const Var<T> s = (m - 1) / (m + 1);
-  return (cast<T>(exponent) * std::numbers::ln2) + (s * series<T>(s * s, [](int k) { return 2.0 / ((2 * k) + 1); }));
+  return (cast<T>(exponent) * std::numbers::ln2) +
+         (s * series<T>(s * s, [](int k) { return 2.0 / ((2 * k) + 1); }));
 }
 
 /// For angles within a quarter turn of 0.
 template <class T>
 Var<T> exact_sin(Var<T> angle) {
   return angle * series<T>(-(angle * angle), [](int k) {
-    double factorial = 1;
-    for (int factor = 2; factor <= (2 * k) + 1; ++factor) factorial *= factor;
-    return 1 / factorial;
-  });
+           double factorial = 1;
+           for (int factor = 2; factor <= (2 * k) + 1; ++factor) factorial *= factor;
+           return 1 / factorial;
+         });
 }
 
 template <class T>
@@ -72,7 +74,8 @@ Array generate_floats(std::string_view name, const Shape& shape, Type type, cons
 
 std::array<Word, 4> Draw::bits(Var<std::int64_t> index) const {
   const auto word = [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits); };
-  std::array<Word, 4> counter{cast<std::uint32_t>(index), cast<std::uint32_t>(index >> 32), word(number_), word(number_ >> 32)};
+  std::array<Word, 4> counter{cast<std::uint32_t>(index), cast<std::uint32_t>(index >> 32), word(number_),
+                              word(number_ >> 32)};
   std::array key{word(seed_), word(seed_ >> 32)};
   for (int round = 0; round < 10; ++round) {
     const Wide first = cast<std::uint64_t>(counter[0]) * 0xD2511F53U;
@@ -100,7 +103,8 @@ Var<T> Draw::normal(Var<std::int64_t> index) const {
 }
 
 /// All 128 bits are scaled to the range, so no value is favoured by more than 2^-64.
-Var<std::int64_t> Draw::integer(Var<std::int64_t> index, Var<std::int64_t> low, Var<std::int64_t> high) const {
+Var<std::int64_t> Draw::integer(Var<std::int64_t> index, Var<std::int64_t> low,
+                                Var<std::int64_t> high) const {
   const auto words = bits(index);
   const Wide range = cast<std::uint64_t>(high - low);
   const Wide upper = join(words[0], words[1]);
@@ -115,19 +119,24 @@ template Var<float> Draw::normal(Var<std::int64_t>) const;
 template Var<double> Draw::normal(Var<std::int64_t>) const;
 
 Array Random::uniform(const Shape& shape, Type type) {
-  return generate_floats("uniform", shape, type, [own = draw()]<class T>(auto index, T) { return own.uniform<T>(index); });
+  return generate_floats("uniform", shape, type,
+                         [own = draw()]<class T>(auto index, T) { return own.uniform<T>(index); });
 }
 
 Array Random::normal(const Shape& shape, Type type) {
-  return generate_floats("normal", shape, type, [own = draw()]<class T>(auto index, T) { return own.normal<T>(index); });
+  return generate_floats("normal", shape, type,
+                         [own = draw()]<class T>(auto index, T) { return own.normal<T>(index); });
 }
 
 Array Random::integers(std::int64_t low, std::int64_t high, const Shape& shape, Type type) {
   const IntegerInfo limits = iinfo(type);
   if (low >= high || low < limits.min || std::cmp_greater(high - 1, limits.max)) {
-    fail(ErrorKind::value, "integers: the range from {} up to {} must have elements, and fit {}", low, high, name_of(type));
+    fail(ErrorKind::value, "integers: the range from {} up to {} must have elements, and fit {}", low, high,
+         name_of(type));
   }
-  return detail::as_type(generate<std::int64_t>(shape, [&, own = draw()](auto index) { return own.integer(index, low, high); }), type);
+  return detail::as_type(
+      generate<std::int64_t>(shape, [&, own = draw()](auto index) { return own.integer(index, low, high); }),
+      type);
 }
 
 }  // namespace streamfuse

@@ -34,7 +34,8 @@ Shared<Value> make_fold(Op op, Type type, std::span<const std::int64_t> shape, D
   fold->function = compose(std::array{type, type}, [&](ir::Builder& builder, auto leaves) {
     const auto part = [&](std::size_t index) { return ir::Expr{builder, leaves[index]}; };
     if (!is_complex(type)) return ir::Ids{part(0).apply(op, part(1)).id};
-    const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)} : ir::Complex{part(0) + part(2), part(1) + part(3)};
+    const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)}
+                                           : ir::Complex{part(0) + part(2), part(1) + part(3)};
     return ir::Ids{result.re.id, result.im.id};
   });
   return fold;
@@ -77,7 +78,9 @@ Array fold(std::string_view name, Op op, const Array& x, const Axes& axes, bool 
   operand.layout = operand.layout.permuted(order);
   const Device device = common_device({&x, 1}, name);
   if (element_count(operand.layout.shape.view().subspan(shape.size())) == 0) {
-    if (is_extreme(op)) fail(ErrorKind::value, "{}: it needs at least one element, but an axis of the shape {} is empty", name, format_shape(x.shape()));
+    if (is_extreme(op))
+      fail(ErrorKind::value, "{}: it needs at least one element, but an axis of the shape {} is empty", name,
+           format_shape(x.shape()));
     const DeviceScope scope(device);
     return full(result_shape, op == Op::add ? 0 : 1, type);
   }
@@ -85,7 +88,8 @@ Array fold(std::string_view name, Op op, const Array& x, const Axes& axes, bool 
 }
 
 Array accumulate(std::string_view name, Op op, const Array& x, const Axes& axes, bool keep, Type type) {
-  if (is_complex(type) && is_extreme(op)) fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
+  if (is_complex(type) && is_extreme(op))
+    fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
   return as_type(fold(name, op, as_type(as_type(x, type), accumulator_of(type)), axes, keep), type);
 }
 
@@ -106,7 +110,10 @@ Array position_of(std::string_view name, Op op, const Array& x, OptionalAxis axi
   // Narrow indices take half the registers.
   const Type index_type = element_count(shape) < INT32_MAX ? int32 : int64;
   const Array index = as_type(positions(shape, x.device()), index_type);
-  return as_type(min(where(is_float(type) ? (x == extreme) | isnan(x) : x == extreme, index, iinfo(index_type).max), axes, keep), int64);
+  return as_type(
+      min(where(is_float(type) ? (x == extreme) | isnan(x) : x == extreme, index, iinfo(index_type).max),
+          axes, keep),
+      int64);
 }
 
 /// `rows` has its scanned axis last. The flag in each element marks a row's start.
@@ -115,26 +122,37 @@ Array scan_as_stream(const Array& rows, const Value& fold) {
   const Type type = fold.dtype.type();
   auto initial = scalars_of(type, fold.leaves);
   if (layout.shape.back() == layout.size()) {
-    return array_of(to_dense(scan(stream_of(std::array{view_of(rows)}, fold.device), initial, fold.function, true), type)).reshape(rows.shape());
+    return array_of(
+               to_dense(scan(stream_of(std::array{view_of(rows)}, fold.device), initial, fold.function, true),
+                        type))
+        .reshape(rows.shape());
   }
   const Array starts = broadcast_to(positions(Extents{layout.shape.back()}, fold.device) == 0, rows.shape());
-  const Closure restarting = compose(std::array{type, boolean, type, boolean}, [&](ir::Builder& builder, auto leaves) {
-    ir::Ids operands = leaves.first(fold.leaf_count);
-    operands.append(leaves.subspan(fold.leaf_count + 1, fold.leaf_count));
-    ir::Ids results = builder.call(fold.function->function, operands);
-    for (std::size_t leaf = 0; leaf < results.size(); ++leaf) results[leaf] = builder.apply(Op::select, leaves.back(), operands[fold.leaf_count + leaf], results[leaf]);
-    results.push_back(builder.apply(Op::bit_or, leaves[fold.leaf_count], leaves.back()));
-    return results;
-  });
+  const Closure restarting =
+      compose(std::array{type, boolean, type, boolean}, [&](ir::Builder& builder, auto leaves) {
+        ir::Ids operands = leaves.first(fold.leaf_count);
+        operands.append(leaves.subspan(fold.leaf_count + 1, fold.leaf_count));
+        ir::Ids results = builder.call(fold.function->function, operands);
+        for (std::size_t leaf = 0; leaf < results.size(); ++leaf)
+          results[leaf] =
+              builder.apply(Op::select, leaves.back(), operands[fold.leaf_count + leaf], results[leaf]);
+        results.push_back(builder.apply(Op::bit_or, leaves[fold.leaf_count], leaves.back()));
+        return results;
+      });
   initial.push_back({});
-  const Pipeline totals = scan(stream_of(std::array{view_of(rows), view_of(starts)}, fold.device), initial, restarting, true);
-  const Closure unflagged = compose(std::array{type, boolean}, [&](ir::Builder&, auto leaves) { return ir::Ids(leaves.first(fold.leaf_count)); });
+  const Pipeline totals =
+      scan(stream_of(std::array{view_of(rows), view_of(starts)}, fold.device), initial, restarting, true);
+  const Closure unflagged = compose(std::array{type, boolean}, [&](ir::Builder&, auto leaves) {
+    return ir::Ids(leaves.first(fold.leaf_count));
+  });
   return array_of(to_dense(map(totals, unflagged), type)).reshape(rows.shape());
 }
 
-Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named, OptionalType asked, bool include_initial) {
+Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named, OptionalType asked,
+               bool include_initial) {
   const GraphLock lock;
-  if (!named && x.ndim() > 1) fail(ErrorKind::value, "{}: name an axis, since the shape {} has several", name, format_shape(x.shape()));
+  if (!named && x.ndim() > 1)
+    fail(ErrorKind::value, "{}: name an axis, since the shape {} has several", name, format_shape(x.shape()));
   const Type type = asked.value_or(summing_type(number_type(x, name)));
   Array totals = as_type(as_type(x.ndim() == 0 ? x.reshape({1}) : x, type), accumulator_of(type));
   const int axis = normalize_axis(named.value_or(0), totals.ndim(), name);
@@ -147,7 +165,10 @@ Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named,
     totals = copy(moveaxis(scan_as_stream(rows, *fold), -1, axis));
   } else {
     totals = allocate(fold->dtype, shape, fold->device);
-    perform({.shape = layout_of(rows).shape, .device = fold->device, .assignments = {{view_of(rows), view_of(moveaxis(totals, axis, -1))}}, .running = fold.get()});
+    perform({.shape = layout_of(rows).shape,
+             .device = fold->device,
+             .assignments = {{view_of(rows), view_of(moveaxis(totals, axis, -1))}},
+             .running = fold.get()});
   }
   if (view_of(x).value->is_pinned) fold->device.wait();
   totals = as_type(totals, type);
@@ -162,7 +183,9 @@ Array as_inexact(const Array& x, std::string_view name) {
   return as_type(x, is_float(real_type(type)) ? accumulator_of(type) : float64);
 }
 
-Array narrowed_like(const Array& result, const Array& x) { return x.dtype() == float16 ? astype(result, float16) : result; }
+Array narrowed_like(const Array& result, const Array& x) {
+  return x.dtype() == float16 ? astype(result, float16) : result;
+}
 
 }  // namespace
 
@@ -174,13 +197,27 @@ Array prod(const Array& x, const Axes& axes, bool keep, OptionalType type) {
   return accumulate("prod", Op::multiply, x, axes, keep, type.value_or(summing_type(number_type(x, "prod"))));
 }
 
-Array min(const Array& x, const Axes& axes, bool keep) { return accumulate("min", Op::min, x, axes, keep, number_type(x, "min")); }
-Array max(const Array& x, const Axes& axes, bool keep) { return accumulate("max", Op::max, x, axes, keep, number_type(x, "max")); }
-Array argmin(const Array& x, OptionalAxis axis, bool keep) { return position_of("argmin", Op::min, x, axis, keep); }
-Array argmax(const Array& x, OptionalAxis axis, bool keep) { return position_of("argmax", Op::max, x, axis, keep); }
-Array all(const Array& x, const Axes& axes, bool keep) { return accumulate("all", Op::multiply, x, axes, keep, boolean); }
-Array any(const Array& x, const Axes& axes, bool keep) { return accumulate("any", Op::add, x, axes, keep, boolean); }
-Array count_nonzero(const Array& x, const Axes& axes, bool keep) { return sum(as_type(x, boolean), axes, keep); }
+Array min(const Array& x, const Axes& axes, bool keep) {
+  return accumulate("min", Op::min, x, axes, keep, number_type(x, "min"));
+}
+Array max(const Array& x, const Axes& axes, bool keep) {
+  return accumulate("max", Op::max, x, axes, keep, number_type(x, "max"));
+}
+Array argmin(const Array& x, OptionalAxis axis, bool keep) {
+  return position_of("argmin", Op::min, x, axis, keep);
+}
+Array argmax(const Array& x, OptionalAxis axis, bool keep) {
+  return position_of("argmax", Op::max, x, axis, keep);
+}
+Array all(const Array& x, const Axes& axes, bool keep) {
+  return accumulate("all", Op::multiply, x, axes, keep, boolean);
+}
+Array any(const Array& x, const Axes& axes, bool keep) {
+  return accumulate("any", Op::add, x, axes, keep, boolean);
+}
+Array count_nonzero(const Array& x, const Axes& axes, bool keep) {
+  return sum(as_type(x, boolean), axes, keep);
+}
 
 Array mean(const Array& x, const Axes& axes, bool keep) {
   const Array total = sum(as_inexact(x, "mean"), axes, keep);
@@ -194,7 +231,9 @@ Array var(const Array& x, const Axes& axes, bool keep, double correction) {
   const double divisor = static_cast<double>(folded_count(x, axes, "var")) - correction;
   const Array inexact = as_inexact(x, "var");
   const Array deviation = inexact - mean(inexact, axes, true);
-  const Array squares = is_complex(deviation.dtype().type()) ? square(real(deviation)) + square(imag(deviation)) : square(deviation);
+  const Array squares = is_complex(deviation.dtype().type())
+                            ? square(real(deviation)) + square(imag(deviation))
+                            : square(deviation);
   return narrowed_like(sum(squares, axes, keep) / (divisor > 0 ? divisor : nan), x);
 }
 
@@ -210,12 +249,15 @@ Array cumulative_prod(const Array& x, OptionalAxis axis, OptionalType type, bool
   return cumulate("cumulative_prod", Op::multiply, x, axis, type, include_initial);
 }
 
-Array diff(const Array& x, int axis, int order, const std::optional<Array>& prepend, const std::optional<Array>& append) {
+Array diff(const Array& x, int axis, int order, const std::optional<Array>& prepend,
+           const std::optional<Array>& append) {
   if (order < 0) fail(ErrorKind::value, "diff: the order cannot be negative, but is {}", order);
   axis = normalize_axis(axis, x.ndim(), "diff");
   Shape edge = x.shape();
   edge[axis] = 1;
-  const auto as_piece = [&](const Array& end) { return end.ndim() > 0 ? end : broadcast_to(as_type(end, result_type({x, end})), edge); };
+  const auto as_piece = [&](const Array& end) {
+    return end.ndim() > 0 ? end : broadcast_to(as_type(end, result_type({x, end})), edge);
+  };
   std::vector<Array> pieces{x};
   if (prepend) pieces.insert(pieces.begin(), as_piece(*prepend));
   if (append) pieces.push_back(as_piece(*append));

@@ -51,7 +51,8 @@ Array array_of(const Dense& dense);
 Array array_of(Selection selection, const DType& dtype);
 /// Another view of the same storage.
 Array with_layout(const Array& array, Layout layout);
-Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape, Device device);
+Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape,
+               Device device);
 /// Each element is its own position, as an int64.
 Array positions(std::span<const std::int64_t> shape, Device device = default_device());
 /// Stored, and not initialised.
@@ -65,7 +66,8 @@ Array record(Shared<Value> value, std::string_view name, std::span<const View> o
 
 /// The operands are broadcast, and `function` maps all their leaves to those of `dtype`. With no
 /// function, they pass through. Selections by one mask stay a selection.
-Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype, const Closure& function);
+Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype,
+                 const Closure& function);
 /// A copy that is computed on `device`.
 Array copy_on(const Array& array, Device device);
 

@@ -23,8 +23,11 @@ bool has_few_readers(const Value& value) {
 
 /// The value, with the target's type and shape.
 Array fitted(const Array& value, const Array& target) {
-  if (target.dtype().is_record() ? value.dtype() != target.dtype() : value.dtype().is_record() || (is_complex(value.dtype().type()) && !is_complex(target.dtype().type()))) {
-    fail(ErrorKind::type, "assign: {} cannot be written to {}; take a field or a part of it", value.dtype().name(), target.dtype().name());
+  if (target.dtype().is_record() ? value.dtype() != target.dtype()
+                                 : value.dtype().is_record() || (is_complex(value.dtype().type()) &&
+                                                                 !is_complex(target.dtype().type()))) {
+    fail(ErrorKind::type, "assign: {} cannot be written to {}; take a field or a part of it",
+         value.dtype().name(), target.dtype().name());
   }
   common_device(std::array{target, value}, "assign");
   const Array converted = target.dtype().is_record() ? value : as_type(value, target.dtype().type());
@@ -34,26 +37,34 @@ Array fitted(const Array& value, const Array& target) {
     layout.strides.erase(layout.strides.begin());
   }
   // Broadcasting comes last, so that a value which must be computed first is no larger than it was.
-  const bool may_overlap = converted.state()->storage->value == target.state()->storage->value || target.state()->storage->value->is_pinned;
-  const Array separate = may_overlap ? copy_on(with_layout(converted, layout), target.device()) : with_layout(converted, layout);
+  const bool may_overlap = converted.state()->storage->value == target.state()->storage->value ||
+                           target.state()->storage->value->is_pinned;
+  const Array separate =
+      may_overlap ? copy_on(with_layout(converted, layout), target.device()) : with_layout(converted, layout);
   return with_layout(separate, layout_of(separate).broadcast(layout_of(target).shape, "assign"));
 }
 
-void store(const Array& target, const Array& source, const std::optional<Array>& offsets, bool keeps_largest = false) {
+void store(const Array& target, const Array& source, const std::optional<Array>& offsets,
+           bool keeps_largest = false) {
   const ArrayState& state = settled(target);
   Value& value = make_writable(*state.storage);
   plan::Reading to(value);
   static_cast<plan::Window&>(to) = state.window;
   plan::Assignment assignment{view_of(source), to};
   if (offsets) assignment.offsets = view_of(*offsets);
-  perform({.shape = to.layout.shape, .device = value.device, .assignments = {assignment}, .keeps_largest = keeps_largest,
+  perform({.shape = to.layout.shape,
+           .device = value.device,
+           .assignments = {assignment},
+           .keeps_largest = keeps_largest,
            .in_order = offsets && runtime::place_of(value.device).is_host()});
   if (value.is_pinned || view_of(source).value->is_pinned) value.device.wait();
 }
 
 void write_view(Array& target, const Array& value) {
   const ArrayState& state = settled(target);
-  if (state.window.layout.repeats_elements()) fail(ErrorKind::value, "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
+  if (state.window.layout.repeats_elements())
+    fail(ErrorKind::value,
+         "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
   const Array source = fitted(value, target);
   if (target.size() == 0) return;
   Shared<Value>& old = state.storage->value;
@@ -61,7 +72,9 @@ void write_view(Array& target, const Array& value) {
     store(target, source, std::nullopt);
     return;
   }
-  const Array replacement = source.device() == old->device && !old->device.is_auto() ? copy(source) : copy_on(source, old->device.is_auto() ? source.device() : old->device);
+  const Array replacement = source.device() == old->device && !old->device.is_auto()
+                                ? copy(source)
+                                : copy_on(source, old->device.is_auto() ? source.device() : old->device);
   old = view_of(replacement).value;
 }
 
@@ -71,12 +84,16 @@ void scatter(const Array& base, const Array& offsets, const Array& value, bool m
   Array source = fitted(value, base);
   const Device device = base.device();
   if (may_repeat && !runtime::place_of(device).is_host() && base.size() > 1 && value.size() > 1) {
-    if (base.size() > UINT32_MAX) fail(ErrorKind::value, "assign: {} can write through 2^32 indices at once, not {}", device.name(), base.size());
-    const Array votes = with_layout(allocate(uint32, Extents{view_of(base).value->size}, device), layout_of(base));
+    if (base.size() > UINT32_MAX)
+      fail(ErrorKind::value, "assign: {} can write through 2^32 indices at once, not {}", device.name(),
+           base.size());
+    const Array votes =
+        with_layout(allocate(uint32, Extents{view_of(base).value->size}, device), layout_of(base));
     const Array numbers = astype(positions(layout_of(base).shape, device), uint32);
     store(votes, zeros_like(numbers), offsets);
     store(votes, numbers, offsets, true);
-    const Array winners = record(plan::make_value(Value::Kind::gather, uint32, layout_of(base).shape, device), "take", std::array{view_of(votes), view_of(offsets)});
+    const Array winners = record(plan::make_value(Value::Kind::gather, uint32, layout_of(base).shape, device),
+                                 "take", std::array{view_of(votes), view_of(offsets)});
     source = take(source, winners);
   }
   store(base, source, offsets);
@@ -94,7 +111,8 @@ void write_place(const Place& place, const Array& value) {
     return;
   }
   Array base = place.base;
-  const Array chosen = fitted(selection ? array_of(selection->elements, value.dtype()) : value.reshape({}), base);
+  const Array chosen =
+      fitted(selection ? array_of(selection->elements, value.dtype()) : value.reshape({}), base);
   write_view(base, where(array_of(*place.mask, boolean), chosen, base));
 }
 
@@ -102,8 +120,15 @@ void write_place(const Place& place, const Array& value) {
 Array updated(const Array& old, const Array& result, std::string_view operation) {
   const Type from = result.dtype().type();
   const Type to = old.dtype().type();
-  const auto kind = [](Type type) { return is_complex(type) ? 4 : is_float(type) ? 3 : is_signed(type) ? 2 : static_cast<int>(is_integer(type)); };
-  if (kind(from) > kind(to)) fail(ErrorKind::type, "{} in place: the result is {}, which {} cannot hold; convert with sf::astype", operation, name_of(from), name_of(to));
+  const auto kind = [](Type type) {
+    return is_complex(type)  ? 4
+           : is_float(type)  ? 3
+           : is_signed(type) ? 2
+                             : static_cast<int>(is_integer(type));
+  };
+  if (kind(from) > kind(to))
+    fail(ErrorKind::type, "{} in place: the result is {}, which {} cannot hold; convert with sf::astype",
+         operation, name_of(from), name_of(to));
   if (result.ndim() > old.ndim()) layout_of(result).broadcast(layout_of(old).shape, operation);
   return result;
 }
@@ -144,12 +169,12 @@ void Indexed::operator=(const Array& value) && {  // NOLINT(misc-unconventional-
   write_place(*place_, source);
 }
 
-#define STREAMFUSE_IN_PLACE(symbol, function)                                    \
-  Array& Array::operator symbol##=(const Array & other) {                         \
-    assign(updated(*this, streamfuse::function(*this, other), #function));        \
-    return *this;                                                                \
-  }                                                                              \
-  void Indexed::operator symbol##=(const Array & other)&& {                       \
+#define STREAMFUSE_IN_PLACE(symbol, function)                                         \
+  Array& Array::operator symbol##=(const Array & other) {                             \
+    assign(updated(*this, streamfuse::function(*this, other), #function));            \
+    return *this;                                                                     \
+  }                                                                                   \
+  void Indexed::operator symbol##=(const Array & other)&& {                           \
     std::move(*this) = updated(*this, streamfuse::function(*this, other), #function); \
   }
 STREAMFUSE_ARITHMETIC(STREAMFUSE_IN_PLACE)

@@ -12,7 +12,8 @@ namespace streamfuse {
 namespace {
 
 constexpr std::array<std::string_view, 14> type_names = {
-    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float32", "float64", "float16", "complex64", "complex128"};
+    "bool",   "int8",   "int16",   "int32",   "int64",   "uint8",     "uint16",
+    "uint32", "uint64", "float32", "float64", "float16", "complex64", "complex128"};
 
 const Field& unnamed_field(Type type) {
   static const auto* const fields = [] {

@@ -12,14 +12,16 @@ namespace streamfuse {
 Layout Layout::contiguous(std::span<const std::int64_t> shape) {
   Layout layout;
   std::int64_t stride = element_count(shape);
-  for (const std::int64_t extent : shape) layout.add_axis(extent, stride /= std::max<std::int64_t>(extent, 1));
+  for (const std::int64_t extent : shape)
+    layout.add_axis(extent, stride /= std::max<std::int64_t>(extent, 1));
   return layout;
 }
 
 std::int64_t Layout::size() const { return element_count(shape); }
 
 void Layout::add_axis(std::int64_t extent, std::int64_t stride) {
-  if (shape.size() == rank_limit) fail(ErrorKind::value, "an array may have {} dimensions at most", rank_limit);
+  if (shape.size() == rank_limit)
+    fail(ErrorKind::value, "an array may have {} dimensions at most", rank_limit);
   shape.push_back(extent);
   strides.push_back(stride);
 }
@@ -76,7 +78,8 @@ Layout Layout::broadcast(std::span<const std::int64_t> to, std::string_view oper
   result.offset = offset;
   const int added = result.rank() - rank();
   const auto refuse = [&] {
-    fail(ErrorKind::value, "{}: the shape {} does not broadcast to {}", operation, format_shape(shape), format_shape(to));
+    fail(ErrorKind::value, "{}: the shape {} does not broadcast to {}", operation, format_shape(shape),
+         format_shape(to));
   };
   if (added < 0) refuse();
   for (int axis = 0; axis < result.rank(); ++axis) {
@@ -93,15 +96,17 @@ Layout Layout::permuted(std::span<const int> order) const {
   return result;
 }
 
-Extents broadcast_extents(std::span<const std::int64_t> a, std::span<const std::int64_t> b, std::string_view operation) {
+Extents broadcast_extents(std::span<const std::int64_t> a, std::span<const std::int64_t> b,
+                          std::string_view operation) {
   Extents result(a.size() >= b.size() ? a : b);
   const auto shorter = a.size() >= b.size() ? b : a;
   std::int64_t* extent = result.data() + result.size() - shorter.size();
   for (const std::int64_t other : shorter) {
     if (*extent == 1) *extent = other;
     if (other != *extent++ && other != 1) {
-      fail(ErrorKind::value, "{}: the shapes {} and {} do not broadcast: from the last axis back, extents must be equal or 1", operation,
-           format_shape(a), format_shape(b));
+      fail(ErrorKind::value,
+           "{}: the shapes {} and {} do not broadcast: from the last axis back, extents must be equal or 1",
+           operation, format_shape(a), format_shape(b));
     }
   }
   return result;
@@ -112,7 +117,8 @@ std::string format_shape(std::span<const std::int64_t> shape) {
 }
 
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation) {
-  if (axis < -rank || axis >= rank) fail(ErrorKind::index, "{}: there is no axis {} in {} dimensions", operation, axis, rank);
+  if (axis < -rank || axis >= rank)
+    fail(ErrorKind::index, "{}: there is no axis {} in {} dimensions", operation, axis, rank);
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

@@ -41,7 +41,8 @@ struct Layout {
 };
 
 /// The shape that both broadcast to. Throws if there is none.
-Extents broadcast_extents(std::span<const std::int64_t> a, std::span<const std::int64_t> b, std::string_view operation);
+Extents broadcast_extents(std::span<const std::int64_t> a, std::span<const std::int64_t> b,
+                          std::string_view operation);
 
 /// As Python writes a tuple.
 std::string format_shape(std::span<const std::int64_t> shape);

@@ -43,18 +43,21 @@ Array read_npy(std::istream& input, std::uint64_t size) {
   const std::size_t itemsize = header.dtype.itemsize();
   const std::uint64_t present = size - std::min<std::uint64_t>(size, header.size);
   if (static_cast<std::uint64_t>(count) > present / itemsize) {
-    fail(ErrorKind::file, "it is truncated: its header promises {} elements, but it holds {}", count, present / itemsize);
+    fail(ErrorKind::file, "it is truncated: its header promises {} elements, but it holds {}", count,
+         present / itemsize);
   }
 
   if (header.fortran_order) std::ranges::reverse(header.shape);
   const Array array = detail::allocate(header.dtype, header.shape, Device());
   auto* elements = static_cast<char*>(detail::view_of(array).value->data->on(runtime::host()));
-  if (!input.read(elements, static_cast<std::streamsize>(count * itemsize))) fail(ErrorKind::file, "reading stopped after {} bytes", input.gcount());
+  if (!input.read(elements, static_cast<std::streamsize>(count * itemsize)))
+    fail(ErrorKind::file, "reading stopped after {} bytes", input.gcount());
   swap_bytes(elements, count, header);
   return header.fortran_order ? array.transpose() : array;
 }
 
-NpyBytes::NpyBytes(const Array& array) : dense(in_field_order(array)), header(format_npy_header(dense.dtype, array.shape())) {}
+NpyBytes::NpyBytes(const Array& array)
+    : dense(in_field_order(array)), header(format_npy_header(dense.dtype, array.shape())) {}
 
 std::string_view NpyBytes::elements() const {
   return {static_cast<const char*>(dense.data->on(runtime::host())), dense.size * dense.dtype.itemsize()};

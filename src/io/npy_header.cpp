@@ -11,7 +11,6 @@
 #include "base/numbers.hpp"
 #include "io/python_literal.hpp"
 
-
 namespace streamfuse::io {
 
 static_assert(std::endian::native == std::endian::little);
@@ -24,7 +23,6 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t header_limit = 1 << 20;
 constexpr std::size_t field_limit = 1 << 16;
 constexpr std::size_t name_bytes_limit = 16 << 20;
-
 
 /// Without its byte order, such as "f4".
 std::string type_code(Type type) {
@@ -107,7 +105,8 @@ struct DescrReader {
       return;
     }
     fail(ErrorKind::file,
-         "its dtype {} is not supported: only bools, integers, floats, complex numbers and records of them are",
+         "its dtype {} is not supported: only bools, integers, floats, complex numbers and records of them "
+         "are",
          quote(descr.substr(0, 40)));
   }
 };
@@ -144,7 +143,7 @@ NpyHeader read_npy_header(std::istream& file) {
   std::string start(magic.size(), '\0');
   file.read(start.data(), std::ssize(start));
   if (file.gcount() == 0) fail(ErrorKind::file, "it is empty");
-  
+
   if (start != magic) fail(ErrorKind::file, "it is not a .npy file; write one with numpy.save");
 
   const int version = static_cast<unsigned char>(read_exactly(file, 2).front());
@@ -162,7 +161,8 @@ NpyHeader read_npy_header(std::istream& file) {
   return {
       descr.kind == Kind::text ? DType(reader.fields.front().type) : DType(reader.fields, reader.itemsize),
       read_shape(entry(dict, "shape")),
-      expect(entry(dict, "fortran_order"), Kind::boolean, "order").number != 0, reader.big_endian_fields, magic.size() + (version == 1 ? 4 : 6) + size};
+      expect(entry(dict, "fortran_order"), Kind::boolean, "order").number != 0, reader.big_endian_fields,
+      magic.size() + (version == 1 ? 4 : 6) + size};
 }
 
 std::string format_npy_header(const DType& dtype, const Shape& shape) {

@@ -36,7 +36,8 @@ struct Member : boost::iostreams::source {
 
 }  // namespace
 
-Archive::Archive(const std::string& path) : zip_(open(path, ZIP_RDONLY)), file_size_(std::filesystem::file_size(path)) {
+Archive::Archive(const std::string& path)
+    : zip_(open(path, ZIP_RDONLY)), file_size_(std::filesystem::file_size(path)) {
   for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
     const char* name = zip_get_name(zip_.get(), index, 0);
     if (name == nullptr) fail(ErrorKind::file, "{}", zip_strerror(zip_.get()));
@@ -47,10 +48,13 @@ Archive::Archive(const std::string& path) : zip_(open(path, ZIP_RDONLY)), file_s
 
 Array Archive::read(std::size_t index) const {
   zip_stat_t status;
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), index, 0), zip_fclose);
-  if (!file || zip_stat_index(zip_.get(), index, 0, &status) != 0) fail(ErrorKind::file, "{}", zip_strerror(zip_.get()));
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), index, 0),
+                                                               zip_fclose);
+  if (!file || zip_stat_index(zip_.get(), index, 0, &status) != 0)
+    fail(ErrorKind::file, "{}", zip_strerror(zip_.get()));
   // The size that the archive claims is believed only as far as its bytes could bear it out.
-  const std::uint64_t most = std::min<std::uint64_t>(status.comp_size, file_size_) * (status.comp_method == ZIP_CM_STORE ? 1 : greatest_ratio);
+  const std::uint64_t most = std::min<std::uint64_t>(status.comp_size, file_size_) *
+                             (status.comp_method == ZIP_CM_STORE ? 1 : greatest_ratio);
   try {
     boost::iostreams::stream<Member> input(Member{{}, file.get()}, 1 << 18);
     input.exceptions(std::ios::badbit);
@@ -75,14 +79,20 @@ void write_archive(const std::string& path, const std::vector<NamedArray>& array
   std::list<NpyBytes> contents;
   for (const auto& [name, array] : arrays) {
     const NpyBytes& bytes = contents.emplace_back(array);
-    const auto fragment = [](std::string_view piece) { return zip_buffer_fragment_t{reinterpret_cast<zip_uint8_t*>(const_cast<char*>(piece.data())), piece.size()}; };
+    const auto fragment = [](std::string_view piece) {
+      return zip_buffer_fragment_t{reinterpret_cast<zip_uint8_t*>(const_cast<char*>(piece.data())),
+                                   piece.size()};
+    };
     const std::array fragments{fragment(bytes.header), fragment(bytes.elements())};
-    std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> source(zip_source_buffer_fragment(zip.get(), fragments.data(), fragments.size(), 0), zip_source_free);
+    std::unique_ptr<zip_source_t, void (*)(zip_source_t*)> source(
+        zip_source_buffer_fragment(zip.get(), fragments.data(), fragments.size(), 0), zip_source_free);
     check(source != nullptr);
-    const zip_int64_t index = zip_file_add(zip.get(), (name + std::string(extension)).c_str(), source.get(), ZIP_FL_ENC_UTF_8);
+    const zip_int64_t index =
+        zip_file_add(zip.get(), (name + std::string(extension)).c_str(), source.get(), ZIP_FL_ENC_UTF_8);
     check(index >= 0);
     std::ignore = source.release();
-    check(zip_set_file_compression(zip.get(), index, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE, compress ? 6 : 0) == 0);
+    check(zip_set_file_compression(zip.get(), index, compress ? ZIP_CM_DEFLATE : ZIP_CM_STORE,
+                                   compress ? 6 : 0) == 0);
   }
   check(zip_close(zip.get()) == 0);
   std::ignore = zip.release();

@@ -5,7 +5,9 @@
 
 namespace streamfuse::ir {
 
-Complex operator*(const Complex& a, const Complex& b) { return {(a.re * b.re) - (a.im * b.im), (a.re * b.im) + (a.im * b.re)}; }
+Complex operator*(const Complex& a, const Complex& b) {
+  return {(a.re * b.re) - (a.im * b.im), (a.re * b.im) + (a.im * b.re)};
+}
 
 /// Smith's method, which does not square the divisor.
 Complex operator/(const Complex& a, const Complex& b) {
@@ -35,7 +37,9 @@ Expr is_large(const Complex& z) { return (z.re.abs() > large) | (z.im.abs() > la
 /// `large` to the power -2, 0 or 2, which keeps abs() clear of overflow and of subnormals.
 Expr rescaling(const Complex& z, double power) {
   const Expr is_small = (z.re.abs() < 1 / large) & (z.im.abs() < 1 / large);
-  return z.re.like(1).unless(is_large(z), std::pow(large, -2 * power)).unless(is_small, std::pow(large, 2 * power));
+  return z.re.like(1)
+      .unless(is_large(z), std::pow(large, -2 * power))
+      .unless(is_small, std::pow(large, 2 * power));
 }
 
 /// weight * e^x times each part, without overflowing or underflowing before the result does.
@@ -55,7 +59,8 @@ Complex times_sinh_and_cosh(const Expr& x, const Complex& z) {
 }
 
 struct Roots {
-  explicit Roots(const Complex& z) : below(sqrt({z.re.like(1) - z.re, -z.im})), above(sqrt({z.re + 1, z.im})) {}
+  explicit Roots(const Complex& z)
+      : below(sqrt({z.re.like(1) - z.re, -z.im})), above(sqrt({z.re + 1, z.im})) {}
 
   Complex below;
   Complex above;
@@ -79,7 +84,8 @@ Complex sqrt(const Complex& z) {
 Complex exp(const Complex& z) {
   const Complex result = times_exp(z.re, on_circle(z.im));
   const Expr no_angle = z.re.is_infinite() & (z.im.is_finite() ^ 1);
-  return Complex{result.re.unless(no_angle, z.re), result.im.unless(z.im.equals(0), z.im)}.unless(no_angle & (z.re < 0), z.constant(0));
+  return Complex{result.re.unless(no_angle, z.re), result.im.unless(z.im.equals(0), z.im)}.unless(
+      no_angle & (z.re < 0), z.constant(0));
 }
 
 Complex expm1(const Complex& z) {
@@ -96,7 +102,8 @@ Complex log(const Complex& z) {
   const Expr most = z.re.abs().apply(Op::max, z.im.abs());
   const Expr least = z.re.abs().apply(Op::min, z.im.abs());
   const Expr near_one = (((most - 1) * (most + 1)) + (least * least)).apply(Op::log1p) * 0.5;
-  return {near_one.where((most > 0.5) & (most < 2), size.apply(Op::log) + shift), z.im.apply(Op::atan2, z.re)};
+  return {near_one.where((most > 0.5) & (most < 2), size.apply(Op::log) + shift),
+          z.im.apply(Op::atan2, z.re)};
 }
 
 Complex log1p(const Complex& z) {
@@ -106,7 +113,9 @@ Complex log1p(const Complex& z) {
 }
 
 Complex pow(const Complex& base, const Complex& exponent) {
-  return exp(exponent * log(base)).unless(base.is_zero() & (exponent.re > 0), base.constant(0)).unless(exponent.is_zero(), base.constant(1));
+  return exp(exponent * log(base))
+      .unless(base.is_zero() & (exponent.re > 0), base.constant(0))
+      .unless(exponent.is_zero(), base.constant(1));
 }
 
 Complex sinh(const Complex& z) {
@@ -119,7 +128,8 @@ Complex cosh(const Complex& z) {
   const Complex result = swapped(times_sinh_and_cosh(z.re, swapped(on_circle(z.im))));
   const Expr no_angle = z.im.is_finite() ^ 1;
   return {result.re.unless(no_angle & z.re.is_infinite(), infinity),
-          result.im.unless(z.im.equals(0), z.im * z.re.like(1).with_sign_of(z.re)).unless(no_angle & z.re.equals(0), z.re)};
+          result.im.unless(z.im.equals(0), z.im * z.re.like(1).with_sign_of(z.re))
+              .unless(no_angle & z.re.equals(0), z.re)};
 }
 
 Complex tanh(const Complex& z) {
@@ -141,12 +151,14 @@ Complex tan(const Complex& z) { return swapped(tanh(swapped(z))); }
 Complex asin(const Complex& z) {
   const Roots roots(z);
   const Expr cosine = (roots.below.re * roots.above.re) - (roots.below.im * roots.above.im);
-  return {z.re.apply(Op::atan2, cosine.unless(is_large(z), z.im.abs())).unless(z.re.equals(0), z.re), imaginary_asin(z, roots)};
+  return {z.re.apply(Op::atan2, cosine.unless(is_large(z), z.im.abs())).unless(z.re.equals(0), z.re),
+          imaginary_asin(z, roots)};
 }
 
 Complex acos(const Complex& z) {
   const Roots roots(z);
-  const Expr angle = (roots.below.re.apply(Op::atan2, roots.above.re) * 2).unless(is_large(z), z.im.abs().apply(Op::atan2, z.re));
+  const Expr angle = (roots.below.re.apply(Op::atan2, roots.above.re) * 2)
+                         .unless(is_large(z), z.im.abs().apply(Op::atan2, z.re));
   return {angle.unless(z.re.equals(0), pi / 2), -imaginary_asin(z, roots)};
 }
 
@@ -163,10 +175,13 @@ Complex atanh(const Complex& z) {
   const Expr gap = x.like(1) - x;
   const Expr square = z.im * z.im;
   const Expr at_pole = (x.like(ln2) - z.im.abs().apply(Op::log)) * 0.5;
-  const Expr real = ((x * 4 / ((gap * gap) + square)).apply(Op::log1p) * 0.25).unless(gap.equals(0) & (z.im.abs() < 1 / large), at_pole);
-  const Complex near{real.unless(x.equals(0), 0), (z.im * 2).apply(Op::atan2, (gap * (x + 1)) - square) * 0.5};
+  const Expr real = ((x * 4 / ((gap * gap) + square)).apply(Op::log1p) * 0.25)
+                        .unless(gap.equals(0) & (z.im.abs() < 1 / large), at_pole);
+  const Complex near{real.unless(x.equals(0), 0),
+                     (z.im * 2).apply(Op::atan2, (gap * (x + 1)) - square) * 0.5};
   const Expr half_size = z.scaled(0.5).abs();
-  const Complex far{(x * 0.25 / half_size / half_size).unless(half_size.is_infinite(), 0), x.like(pi / 2).with_sign_of(z.im).unless(z.im.is_nan(), z.im)};
+  const Complex far{(x * 0.25 / half_size / half_size).unless(half_size.is_infinite(), 0),
+                    x.like(pi / 2).with_sign_of(z.im).unless(z.im.is_nan(), z.im)};
   const Complex result = far.where(half_size > large * large, near);
   return {result.re.with_sign_of(z.re), result.im};
 }

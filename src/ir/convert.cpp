@@ -24,7 +24,9 @@ Expr from_half_bits(const Expr& bits) {
   const Expr size = wide & 0x7fff;
   const Expr subnormal = (size.cast(Type::float32) * 0x1p-24F).bit_cast(Type::int32);
   const Expr shifted = size << dropped_bits;
-  const Expr magnitude = (shifted + bias_difference).unless(size >= half_infinity, shifted | single_infinity).unless(size < 0x400, subnormal);
+  const Expr magnitude = (shifted + bias_difference)
+                             .unless(size >= half_infinity, shifted | single_infinity)
+                             .unless(size < 0x400, subnormal);
   return (magnitude | ((wide ^ size) << 16)).bit_cast(Type::float32);
 }
 
@@ -34,7 +36,9 @@ Expr to_half_bits(const Expr& value) {
   const Expr normal = (bits - bias_difference + 0xfff + ((bits >> dropped_bits) & 1)) >> dropped_bits;
   // One half's last place is the smallest float16, so the addition does the rounding.
   const Expr subnormal = (size + 0.5F).bit_cast(Type::int32) - to_bits(0.5F);
-  const Expr magnitude = normal.unless(size < 0x1p-14F, subnormal).unless(size >= 0x1p16F, half_infinity).unless(size.is_nan(), 0x7e00);
+  const Expr magnitude = normal.unless(size < 0x1p-14F, subnormal)
+                             .unless(size >= 0x1p16F, half_infinity)
+                             .unless(size.is_nan(), 0x7e00);
   return (magnitude | ((value.bit_cast(Type::int32) >> 16) & 0x8000)).cast(Type::uint16);
 }
 
@@ -42,10 +46,13 @@ Ids convert(Builder& builder, std::span<const Id> leaves, Type from, Type to) {
   if (from == to) return leaves;
   const Expr real{builder, leaves.front()};
   if (to == Type::float16) {
-    return {from_half_bits(to_half_bits(real.type() == Type::float64 ? narrow_to_odd(real) : real.cast(Type::float32))).id};
+    return {from_half_bits(
+                to_half_bits(real.type() == Type::float64 ? narrow_to_odd(real) : real.cast(Type::float32)))
+                .id};
   }
   const Expr first = real.cast(real_type(to));
-  if (is_complex(to)) return {first.id, is_complex(from) ? builder.cast(leaves.back(), real_type(to)) : first.like(0).id};
+  if (is_complex(to))
+    return {first.id, is_complex(from) ? builder.cast(leaves.back(), real_type(to)) : first.like(0).id};
   if (to == Type::boolean && is_complex(from)) return {(first | Expr{builder, leaves.back()}.cast(to)).id};
   return {first.id};
 }

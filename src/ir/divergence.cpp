@@ -18,7 +18,8 @@ std::vector<bool> find_divergence(const Function& function, std::vector<bool> pa
     for (Id id = 0; id < function.code.size(); ++id) {
       const Instruction& instruction = function.code[id];
       if (instruction.op == Op::across) continue;
-      if (instruction.is_spread() || std::ranges::any_of(instruction.inputs(), [&](Id input) { return varies[input]; }))
+      if (instruction.is_spread() ||
+          std::ranges::any_of(instruction.inputs(), [&](Id input) { return varies[input]; }))
         varies[id] = true;
       if (opens_region(instruction.op)) open.push_back(id);
       if (closes_region(instruction.op)) open.pop_back();

@@ -66,7 +66,9 @@ struct Instruction {
   auto operator<=>(const Instruction&) const = default;
 };
 
-constexpr bool opens_region(Op op) { return op == Op::begin_if || op == Op::begin_loop || op == Op::begin_count; }
+constexpr bool opens_region(Op op) {
+  return op == Op::begin_if || op == Op::begin_loop || op == Op::begin_count;
+}
 constexpr bool is_store(Op op) { return op == Op::store || op == Op::store_max; }
 constexpr bool closes_region(Op op) { return op == Op::end_if || op == Op::end_loop; }
 

@@ -34,11 +34,13 @@ class Activation {
 
  private:
   struct Region {
- Id opener;
- Id closer;
-};
+    Id opener;
+    Id closer;
+  };
 
-bool is_active(std::size_t lane) const { return open_.empty() || registers_[open_.back().closer][lane] != 0; }
+  bool is_active(std::size_t lane) const {
+    return open_.empty() || registers_[open_.back().closer][lane] != 0;
+  }
 
   void set(Id id, const auto& value_of_lane) {
     for (std::size_t lane = 0; lane < registers_.size(); ++lane) registers_[id][lane] = value_of_lane(lane);
@@ -74,7 +76,9 @@ bool is_active(std::size_t lane) const { return open_.empty() || registers_[open
     const auto [index, value, slot] = instruction.operands;
     const std::size_t size = size_of(function_.type(value));
     for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
-      if (is_active(lane)) std::memcpy(static_cast<char*>(tables_[slot]) + (registers_[index][lane] * size), &registers_[value][lane], size);
+      if (is_active(lane))
+        std::memcpy(static_cast<char*>(tables_[slot]) + (registers_[index][lane] * size),
+                    &registers_[value][lane], size);
     }
   }
 
@@ -84,10 +88,10 @@ bool is_active(std::size_t lane) const { return open_.empty() || registers_[open
       return registers_[instruction.operands[index]][lane];
     };
     const auto holds = [&](std::size_t lane) { return operand(0, lane) != 0; };
-switch (instruction.op) {
+    switch (instruction.op) {
       case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
       case Op::team_size: set(id, [](auto) { return Bits{1}; }); break;
- case Op::constant:
+      case Op::constant:
       case Op::argument: set(id, [&](auto) { return captures_.constants[instruction.slot()]; }); break;
       case Op::load:
         set(id, [&](auto lane) -> Bits {
@@ -97,8 +101,9 @@ switch (instruction.op) {
         });
         break;
       case Op::store: store(instruction); break;
- case Op::across:
- case Op::variable: case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
+      case Op::across:
+      case Op::variable:
+      case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
       case Op::write:
         set(instruction.operands[0], [&](auto lane) { return operand(is_active(lane) ? 1 : 0, lane); });
         break;

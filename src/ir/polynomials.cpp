@@ -147,13 +147,16 @@ Expr asinh(const Expr& x) {
 Expr acosh(const Expr& x) {
   const Expr above = x - 1;
   const Expr root = fma(above, above, above * 2).apply(Op::sqrt);
-  return log_of_one_plus(x.where(x > large, above + root), x > large).unless(x < 1, std::numeric_limits<float>::quiet_NaN());
+  return log_of_one_plus(x.where(x > large, above + root), x > large)
+      .unless(x < 1, std::numeric_limits<float>::quiet_NaN());
 }
 
 Expr atanh(const Expr& x) {
   const Expr size = x.abs();
   const Expr ratio = (size * 2) / (x.like(1) - size);
-  return (log_of_one_plus(ratio, size.equals(1)) * 0.5).with_sign_of(x).unless(size > 1, std::numeric_limits<float>::quiet_NaN());
+  return (log_of_one_plus(ratio, size.equals(1)) * 0.5)
+      .with_sign_of(x)
+      .unless(size > 1, std::numeric_limits<float>::quiet_NaN());
 }
 
 }  // namespace
@@ -170,8 +173,8 @@ std::optional<Expr> polynomial(Op op, const Expr& x, const Expr& y) {
   switch (op) {
     case Op::exp: return exp(x);
     case Op::expm1: return expm1(x);
- case Op::cbrt: return cbrt(x);
- case Op::log: return log(x);
+    case Op::cbrt: return cbrt(x);
+    case Op::log: return log(x);
     case Op::erf: return erf(x);
     case Op::erfc: return erfc(x);
     default: return std::nullopt;

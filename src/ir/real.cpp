@@ -9,10 +9,14 @@ namespace {
 
 Type signed_like(Type type) { return integer_type(size_of(type), true); }
 
-Expr truncated_remainder(const Expr& a, const Expr& b) { return a.apply(is_float(a.type()) ? Op::fmod : Op::remainder, b); }
+Expr truncated_remainder(const Expr& a, const Expr& b) {
+  return a.apply(is_float(a.type()) ? Op::fmod : Op::remainder, b);
+}
 
 /// Whether truncating the quotient rounded it up.
-Expr overshoots(const Expr& remainder, const Expr& b) { return remainder.differs(0) & (remainder < 0).differs(b < 0); }
+Expr overshoots(const Expr& remainder, const Expr& b) {
+  return remainder.differs(0) & (remainder < 0).differs(b < 0);
+}
 
 Expr flip_negatives(const Expr& bits) {
   return bits ^ ((bits >> (bit_width(bits.type()) - 1)) & bits.with_bits(highest_of(bits.type())));
@@ -68,17 +72,21 @@ Expr log_add_exp(const Expr& a, const Expr& b) {
 }
 
 Expr next_after(const Expr& from, const Expr& toward, bool is_half) {
-  const auto bits_of = [&](const Expr& x) { return is_half ? to_half_bits(x) : x.bit_cast(unsigned_like(x.type())); };
+  const auto bits_of = [&](const Expr& x) {
+    return is_half ? to_half_bits(x) : x.bit_cast(unsigned_like(x.type()));
+  };
   const Expr bits = bits_of(from);
   const Expr smallest = bits_of(from.like(0).with_sign_of(toward)) | 1;
-  const Expr stepped = (bits + 1).where((from < toward).equals(from > 0), bits - 1).unless(from.equals(0), smallest);
+  const Expr stepped =
+      (bits + 1).where((from < toward).equals(from > 0), bits - 1).unless(from.equals(0), smallest);
   const Expr next = is_half ? from_half_bits(stepped) : stepped.bit_cast(from.type());
   return next.unless(from.equals(toward) | toward.is_nan(), toward).unless(from.is_nan(), from);
 }
 
 Expr to_ordered(const Expr& x, bool nan_is_lowest) {
   const Expr key = flip_negatives(x.bit_cast(signed_like(x.type())));
-  return key.unless(x.is_nan(), key.with_bits(nan_is_lowest ? lowest_of(key.type()) : highest_of(key.type())));
+  return key.unless(x.is_nan(),
+                    key.with_bits(nan_is_lowest ? lowest_of(key.type()) : highest_of(key.type())));
 }
 
 Expr from_ordered(const Expr& key, Type type) { return flip_negatives(key).bit_cast(type); }

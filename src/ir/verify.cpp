@@ -68,7 +68,9 @@ void verify(const Function& function) {
     visible[id] = true;
     if (opens_region(instruction.op)) open.push_back(id);
     if (closes_region(instruction.op) || instruction.op == Op::exit_unless) {
-      check(!open.empty() && (function.code[open.back()].op == Op::begin_if) == (instruction.op == Op::end_if), id);
+      check(
+          !open.empty() && (function.code[open.back()].op == Op::begin_if) == (instruction.op == Op::end_if),
+          id);
     }
     if (closes_region(instruction.op)) {
       std::fill(visible.begin() + open.back(), visible.begin() + id + 1, false);

@@ -39,8 +39,6 @@ List<Field> parts_of(const DType& dtype) {
   return parts;
 }
 
-
-
 void merge(Builder& builder, std::optional<Id>& into, Id part) {
   into = into ? builder.apply(Op::bit_or, *into, part) : part;
 }
@@ -49,14 +47,16 @@ void merge(Builder& builder, std::optional<Id>& into, Id part) {
 
 List<Type> leaf_types(const DType& dtype) {
   List<Type> types;
-  for (const Field& field : dtype.fields()) types.insert(types.end(), is_complex(field.type) ? 2 : 1, leaf_type(field.type));
+  for (const Field& field : dtype.fields())
+    types.insert(types.end(), is_complex(field.type) ? 2 : 1, leaf_type(field.type));
   return types;
 }
 
 Port port_for(const DType& dtype) {
   const Type first = dtype.fields().front().type;
   if (!dtype.is_record()) {
-    return {first == Type::boolean || first == Type::float16 ? unsigned_like(first) : real_type(first), is_complex(first) ? 2U : 1U};
+    return {first == Type::boolean || first == Type::float16 ? unsigned_like(first) : real_type(first),
+            is_complex(first) ? 2U : 1U};
   }
   std::size_t word_size = 1;
   for (const Field& field : dtype.fields()) word_size = std::max(word_size, size_of(real_type(field.type)));
@@ -87,12 +87,12 @@ DType dtype_for(std::span<const Type> types) {
 Ids unpack(Builder& builder, const DType& dtype, std::span<const Id> words) {
   if (!dtype.is_record()) {
     if (is_complex(dtype.type())) return words.first(2);
- const Expr word{builder, words.front()};
- return {(dtype.type() == Type::float16 ? from_half_bits(word) : word.cast(dtype.type())).id};
+    const Expr word{builder, words.front()};
+    return {(dtype.type() == Type::float16 ? from_half_bits(word) : word.cast(dtype.type())).id};
   }
   const Port port = port_for(dtype);
   Ids fields;
- for (const Field& field : parts_of(dtype)) {
+  for (const Field& field : parts_of(dtype)) {
     std::optional<Id> bits;
     for_each_overlap(field, port, [&](std::size_t word, std::ptrdiff_t offset) {
       merge(builder, bits, move_bytes({builder, words[word]}, unsigned_like(field.type), -offset));
@@ -112,7 +112,8 @@ Ids pack(Builder& builder, const DType& dtype, std::span<const Id> fields) {
   for (std::size_t index = 0; index < fields.size(); ++index) {
     const Field& field = stored[index];
     const Expr value{builder, fields[index]};
-    const Expr bits = field.type == Type::float16 ? to_half_bits(value) : value.bit_cast(unsigned_like(field.type));
+    const Expr bits =
+        field.type == Type::float16 ? to_half_bits(value) : value.bit_cast(unsigned_like(field.type));
     for_each_overlap(field, port, [&](std::size_t word, std::ptrdiff_t offset) {
       merge(builder, parts[word], move_bytes(bits, port.word, offset));
     });

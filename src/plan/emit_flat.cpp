@@ -9,14 +9,16 @@ namespace {
 class FlatEmitter final : public TermEmitter {
  public:
   FlatEmitter(const Request& request, const Terms& terms, Flat& flat)
-      : TermEmitter(terms, flat.function->function, flat.function->captures, flat), index_{builder_, builder_.parameter(Type::int64)} {
+      : TermEmitter(terms, flat.function->function, flat.function->captures, flat),
+        index_{builder_, builder_.parameter(Type::int64)} {
     const std::int64_t size = element_count(request.shape);
     std::int64_t stride = size;
     for (const TermId range : terms.group(0).ranges) in_order_.add(range, stride /= terms[range].extent);
 
     for (TermId id = 0; id < terms.size() && request.takes_inputs; ++id) {
       const Term& term = terms[id];
-      if (term.kind != Term::Kind::load || term.at.constant != 0 || term.at.parts != in_order_.parts) continue;
+      if (term.kind != Term::Kind::load || term.at.constant != 0 || term.at.parts != in_order_.parts)
+        continue;
       ir::Ids leaves;
       for (const Type type : ir::leaf_types(term.value->dtype)) leaves.push_back(builder_.parameter(type));
       define(id, leaves);
@@ -26,7 +28,8 @@ class FlatEmitter final : public TermEmitter {
       const bool is_only_one = in_order_.parts.size() == 1;
       define(range, {(is_only_one ? index_ : digit(index_, divisor, terms[range].extent, size)).id});
     }
-    flat.function->function.results = emit(terms.stores.empty() ? terms.results : terms[terms.stores.front()].operands);
+    flat.function->function.results =
+        emit(terms.stores.empty() ? terms.results : terms[terms.stores.front()].operands);
     flat.function->fast_math = is_fast_math();
   }
 
@@ -36,7 +39,9 @@ class FlatEmitter final : public TermEmitter {
     return index_ + TermEmitter::emit_position({affine.constant});
   }
 
-  void emit_reduce(TermId /*id*/) override { throw std::logic_error("streamfuse planned a flat kernel with a reduce"); }
+  void emit_reduce(TermId /*id*/) override {
+    throw std::logic_error("streamfuse planned a flat kernel with a reduce");
+  }
 
   ir::Expr index_;
   Affine in_order_;

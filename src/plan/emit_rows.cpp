@@ -16,13 +16,17 @@ using ir::Op;
 
 namespace {
 
-/// A float sum adds up runs of this many terms, then runs of those, and so is about as accurate as a pairwise one.
+/// A float sum adds up runs of this many terms, then runs of those, and so is about as accurate as a pairwise
+/// one.
 constexpr std::int64_t run_length = 32;
 
 class RowEmitter final : public TermEmitter {
  public:
   RowEmitter(const Request& request, const Terms& terms, const Loops& loops, Rows& rows)
-      : TermEmitter(terms, rows.kernel.body, rows.kernel.captures, rows), request_(request), loops_(loops), rows_(rows) {}
+      : TermEmitter(terms, rows.kernel.body, rows.kernel.captures, rows),
+        request_(request),
+        loops_(loops),
+        rows_(rows) {}
 
   void emit_all() {
     number_rows({builder_, builder_.parameter(Type::int64)});
@@ -61,7 +65,8 @@ class RowEmitter final : public TermEmitter {
       if (range != loops_.spread && range != terms_.running_range) digits.push_back({range, 0});
     }
     if (const auto& cut = loops_.reduce_cut) digits.push_back({cut->range, cut->length});
-    if (const auto& cut = loops_.spread_cut) digits.insert(loops_.pieces_are_outermost ? digits.begin() : digits.end(), {cut->range, cut->length});
+    if (const auto& cut = loops_.spread_cut)
+      digits.insert(loops_.pieces_are_outermost ? digits.begin() : digits.end(), {cut->range, cut->length});
 
     for (Id rest = row.id; !digits.empty(); digits.pop_back()) {
       const auto [range, piece] = digits.back();
@@ -78,7 +83,8 @@ class RowEmitter final : public TermEmitter {
         continue;
       }
       const Expr first = index * argument(piece);
-      cut_bounds_[range] = {first.id, (first + argument(piece)).apply(Op::min, argument(terms_[range].extent)).id, piece};
+      cut_bounds_[range] = {
+          first.id, (first + argument(piece)).apply(Op::min, argument(terms_[range].extent)).id, piece};
       if (range == loops_.spread) continue;
       part_ = index.id;
       rows_.parts = extent;
@@ -87,15 +93,23 @@ class RowEmitter final : public TermEmitter {
 
   Bounds bounds(TermId range) {
     const auto cut = cut_bounds_.find(range);
-    return cut != cut_bounds_.end() ? cut->second : Bounds{number(0).id, argument(terms_[range].extent).id, terms_[range].extent};
+    return cut != cut_bounds_.end()
+               ? cut->second
+               : Bounds{number(0).id, argument(terms_[range].extent).id, terms_[range].extent};
   }
 
   void count(const Bounds& steps, bool is_spread, const std::function<void(const Expr&)>& body) {
     const std::int64_t outside = std::exchange(steps_, steps_ * steps.most_steps);
     rows_.row_size = std::max(rows_.row_size, steps_);
-    const int power_of_four = 1 << (std::bit_width<std::uint64_t>(std::min<std::int64_t>(steps.most_steps * 3 / 2, 1024)) - 1) / 2 * 2;
+    const int power_of_four =
+        1 << (std::bit_width<std::uint64_t>(std::min<std::int64_t>(steps.most_steps * 3 / 2, 1024)) - 1) / 2 *
+                 2;
     if (is_spread) rows_.kernel.spread = std::max(rows_.kernel.spread, power_of_four);
-    in_scope([&] { body({builder_, builder_.add({.op = Op::begin_count, .type = Type::int64, .operands = {steps.first, steps.end, is_spread}})}); });
+    in_scope([&] {
+      body({builder_, builder_.add({.op = Op::begin_count,
+                                    .type = Type::int64,
+                                    .operands = {steps.first, steps.end, is_spread}})});
+    });
     builder_.apply(Op::end_loop);
     steps_ = outside;
   }
@@ -143,7 +157,8 @@ class RowEmitter final : public TermEmitter {
 
   void write(const Term& term, Ids leaves) {
     Value& value = *term.value;
-    const Expr position = part_ ? emit_position(term.at) + (Expr{builder_, *part_} * argument(value.size)) : emit_position(term.at);
+    const Expr position = part_ ? emit_position(term.at) + (Expr{builder_, *part_} * argument(value.size))
+                                : emit_position(term.at);
     if (leaves.size() < value.leaf_count) {
       Ids whole = load(value, position);
       std::ranges::copy(leaves, whole.begin() + term.first_leaf);
@@ -155,7 +170,8 @@ class RowEmitter final : public TermEmitter {
   Ids start_total(const Value& reduce) {
     Ids variables;
     for (const Type type : ir::leaf_types(reduce.dtype)) {
-      variables.push_back(builder_.apply(Op::variable, builder_.literal_bits(type, reduce.leaves[variables.size()])));
+      variables.push_back(
+          builder_.apply(Op::variable, builder_.literal_bits(type, reduce.leaves[variables.size()])));
     }
     return variables;
   }
@@ -169,7 +185,8 @@ class RowEmitter final : public TermEmitter {
     Ids both = read(variables);
     both.append(operand);
     const Ids combined = call(reduce, both);
-    for (std::size_t leaf = 0; leaf < variables.size(); ++leaf) builder_.apply(Op::write, variables[leaf], combined[leaf]);
+    for (std::size_t leaf = 0; leaf < variables.size(); ++leaf)
+      builder_.apply(Op::write, variables[leaf], combined[leaf]);
   }
 
   using Totals = std::vector<Ids>;
@@ -181,7 +198,8 @@ class RowEmitter final : public TermEmitter {
     for (const TermId id : reduces) totals.push_back(start_total(*terms_[id].value));
     run([&](const auto&... index) {
       const Totals next = inner(index...);
-      for (std::size_t at = 0; at < reduces.size(); ++at) add_to(totals[at], *terms_[reduces[at]].value, next[at]);
+      for (std::size_t at = 0; at < reduces.size(); ++at)
+        add_to(totals[at], *terms_[reduces[at]].value, next[at]);
     });
     for (Ids& total : totals) total = read(total);
     return totals;
@@ -193,7 +211,9 @@ class RowEmitter final : public TermEmitter {
       for (const TermId id : reduces) operands.push_back(emit(terms_[id].operands));
       return operands;
     }
-    const auto rounds = [&](TermId id) { return terms_[id].value->leafwise == Op::add && !is_integer(terms_[id].value->dtype.type()); };
+    const auto rounds = [&](TermId id) {
+      return terms_[id].value->leafwise == Op::add && !is_integer(terms_[id].value->dtype.type());
+    };
     const Bounds all = bounds(ranges.front());
     std::int64_t run = 1;
     while (all.most_steps > 2 * run * run_length && std::ranges::any_of(reduces, rounds)) run *= run_length;
@@ -201,27 +221,36 @@ class RowEmitter final : public TermEmitter {
   }
 
   /// Over part of the first range, in runs of so many steps for each lane.
-  Totals fold_in_runs(std::span<const TermId> reduces, std::span<const TermId> ranges, bool by_team, const Bounds& part, std::int64_t run) {
+  Totals fold_in_runs(std::span<const TermId> reduces, std::span<const TermId> ranges, bool by_team,
+                      const Bounds& part, std::int64_t run) {
     const bool is_spread = by_team && ranges.size() == 1;
     if (run == 1) {
-      return accumulate(reduces, [&](const auto& step) { loop(ranges.front(), part, is_spread, step); },
-                        [&] { return fold(reduces, ranges.subspan(1), by_team); });
+      return accumulate(
+          reduces, [&](const auto& step) { loop(ranges.front(), part, is_spread, step); },
+          [&] { return fold(reduces, ranges.subspan(1), by_team); });
     }
     const Expr first{builder_, part.first};
     const Expr end{builder_, part.end};
-    const Expr length = (is_spread ? Expr{builder_, builder_.add({.op = Op::team_size, .type = Type::int64})} : number(1)) * run;
+    const Expr length =
+        (is_spread ? Expr{builder_, builder_.add({.op = Op::team_size, .type = Type::int64})} : number(1)) *
+        run;
     const Bounds runs{number(0).id, ((end - first + length - 1) / length).id, 1};
-    return accumulate(reduces, [&](const auto& step) { count(runs, false, step); },
-                      [&](const Expr& index) {
-                        const Expr start = first + (index * length);
-                        return fold_in_runs(reduces, ranges, by_team, {start.id, (start + length).apply(Op::min, end).id, part.most_steps}, run / run_length);
-                      });
+    return accumulate(
+        reduces, [&](const auto& step) { count(runs, false, step); },
+        [&](const Expr& index) {
+          const Expr start = first + (index * length);
+          return fold_in_runs(reduces, ranges, by_team,
+                              {start.id, (start + length).apply(Op::min, end).id, part.most_steps},
+                              run / run_length);
+        });
   }
 
   /// Teams combine floats only by adding or multiplying, and bools not at all.
   Id across(const Expr& own, Op op) {
     const auto combined = [&](const Expr& value) {
-      return Expr{builder_, builder_.add({.op = Op::across, .type = value.type(), .operands = {value.id, 0, static_cast<Id>(op)}})};
+      return Expr{builder_, builder_.add({.op = Op::across,
+                                          .type = value.type(),
+                                          .operands = {value.id, 0, static_cast<Id>(op)}})};
     };
     if (own.type() == Type::boolean) return combined(own.cast(Type::int32)).cast(Type::boolean).id;
     if (!is_float(own.type()) || op == Op::add || op == Op::multiply) return combined(own).id;
@@ -235,8 +264,8 @@ class RowEmitter final : public TermEmitter {
     List<TermId> siblings;
     for (TermId other = 0; other < terms_.size(); ++other) {
       const Term& each = terms_[other];
-      if (each.kind == term.kind && each.group == term.group && each.ranges == term.ranges && each.phase == term.phase &&
-          loops_.is_shared_by_team(terms_, each) == by_team) {
+      if (each.kind == term.kind && each.group == term.group && each.ranges == term.ranges &&
+          each.phase == term.phase && loops_.is_shared_by_team(terms_, each) == by_team) {
         siblings.push_back(other);
       }
     }
@@ -267,7 +296,8 @@ Rows emit_rows(const Request& request, const Terms& terms, const Loops& loops) {
   RowEmitter(request, terms, loops, rows).emit_all();
   for (const TermId id : terms.stores) {
     Value* value = terms[id].value;
-    if (!terms.is_stored(*value) && std::ranges::count(rows.results, value) == 0) rows.results.push_back(value);
+    if (!terms.is_stored(*value) && std::ranges::count(rows.results, value) == 0)
+      rows.results.push_back(value);
   }
   return rows;
 }

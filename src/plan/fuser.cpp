@@ -33,7 +33,8 @@ Fuser::Fuser(Plan& plan, std::span<const Source> sources) : plan_(plan) {
   std::span<const Id> rest = loaded;
   for (const Source& source : sources) {
     const std::size_t leaves = source.generator == nullptr ? ir::leaf_types(*source.dtype).size() : 0;
-    values_.append(leaves > 0 ? Ids(rest.first(leaves)) : builder().call(*source.generator, Ids{0}, kernel().captures));
+    values_.append(leaves > 0 ? Ids(rest.first(leaves))
+                              : builder().call(*source.generator, Ids{0}, kernel().captures));
     rest = rest.subspan(leaves);
   }
 }

@@ -9,7 +9,9 @@ namespace {
 constexpr double lanes = 16;
 constexpr std::int64_t team_piece = 1 << 14;
 
-bool touches_memory(const Term& term) { return term.kind == Term::Kind::load || term.kind == Term::Kind::store; }
+bool touches_memory(const Term& term) {
+  return term.kind == Term::Kind::load || term.kind == Term::Kind::store;
+}
 
 /// How far apart neighbouring lanes' elements are; far, if that is not known.
 std::int64_t step_along(const Terms& terms, const Term& access, TermId range) {
@@ -35,13 +37,16 @@ double estimate(const Terms& terms, const Loops& loops) {
     const Term& term = terms[id];
     const auto range = range_across_lanes(terms, loops, term);
     double cost = 0;
-    if (term.kind == Term::Kind::call && term.value->function) cost = static_cast<double>(term.value->function->function.cost());
-    if (term.kind == Term::Kind::reduce && !range) cost = term.value->leafwise ? 30 : 4 * terms.count(terms.group(term.group).set);
+    if (term.kind == Term::Kind::call && term.value->function)
+      cost = static_cast<double>(term.value->function->function.cost());
+    if (term.kind == Term::Kind::reduce && !range)
+      cost = term.value->leafwise ? 30 : 4 * terms.count(terms.group(term.group).set);
     if (touches_memory(term)) {
       const std::int64_t step = range ? step_along(terms, term, *range) : 0;
       cost = step <= 4 ? std::max(1.0, static_cast<double>(step)) : term.kind == Term::Kind::store ? 32 : 24;
     }
-    total += loops.runs(terms, term) * cost / (range ? std::min(lanes, static_cast<double>(terms[*range].extent)) : 1);
+    total += loops.runs(terms, term) * cost /
+             (range ? std::min(lanes, static_cast<double>(terms[*range].extent)) : 1);
   }
   return total;
 }
@@ -54,13 +59,16 @@ bool any_term(const Terms& terms, const auto& holds) {
 }
 
 void cut_spread_range(const Terms& terms, TermId spread, Loops& loops) {
-  const auto is_row_reduce = [&](const Term& term) { return term.kind == Term::Kind::reduce && (term.ranges & terms[spread].ranges) == 0; };
+  const auto is_row_reduce = [&](const Term& term) {
+    return term.kind == Term::Kind::reduce && (term.ranges & terms[spread].ranges) == 0;
+  };
   if (any_term(terms, is_row_reduce)) return;
 
   // What is read across the grain is read in narrow strips, whose cache lines serve the next rows too.
   const auto is_across_grain = [&](const Term& term) {
     const auto is_near = [&](TermId range) { return range != spread && step_along(terms, term, range) == 1; };
-    return touches_memory(term) && step_along(terms, term, spread) > 16 && step_along(terms, term, spread) < size_limit &&
+    return touches_memory(term) && step_along(terms, term, spread) > 16 &&
+           step_along(terms, term, spread) < size_limit &&
            std::ranges::any_of(terms.group(0).ranges, is_near);
   };
   loops.pieces_are_outermost = any_term(terms, is_across_grain);
@@ -96,17 +104,19 @@ std::optional<Cut> choose_cut(const Terms& terms, const Loops& loops, const Term
   const double results = terms.count(terms.group(0).set);
   double piece = results < 256 ? team_piece : 4 * team_piece;
   if (!loops.is_shared_by_team(terms, reduce)) {
-    // Walking down a matrix's columns, a lane touches a new page at each step; a few at a time stay prefetched.
+    // Walking down a matrix's columns, a lane touches a new page at each step; a few at a time stay
+    // prefetched.
     const auto walks_down = [&](const Term& term) {
-      return term.kind == Term::Kind::load && (term.ranges & group.set) != 0 && (term.ranges & loops.spread_set(terms)) != 0 &&
-             terms.count(term.ranges) * 4 > length * results;
+      return term.kind == Term::Kind::load && (term.ranges & group.set) != 0 &&
+             (term.ranges & loops.spread_set(terms)) != 0 && terms.count(term.ranges) * 4 > length * results;
     };
     piece = any_term(terms, walks_down) ? 64 : std::clamp(length * results / 4096, 64.0, double{team_piece});
     if (length * results < 4 * team_piece) piece = team_piece;
   }
   if (length <= 2 * piece) return std::nullopt;
 
-  const TermId longest = std::ranges::max(group.ranges, {}, [&](TermId range) { return terms[range].extent; });
+  const TermId longest =
+      std::ranges::max(group.ranges, {}, [&](TermId range) { return terms[range].extent; });
   const auto steps = static_cast<std::int64_t>(piece * static_cast<double>(terms[longest].extent) / length);
   return Cut{longest, std::max<std::int64_t>(steps, 1)};
 }

@@ -17,10 +17,13 @@ constexpr std::int64_t shortest_row = 16;
 /// Whether its bits may depend on how it is computed: by the interpreter or not, or in which order.
 bool may_round_differently(const Value& value) {
   if (value.kind == Value::Kind::reduce) {
-    const bool is_inexact = is_float(real_type(value.dtype.type())) && value.leafwise != ir::Op::min && value.leafwise != ir::Op::max;
+    const bool is_inexact = is_float(real_type(value.dtype.type())) && value.leafwise != ir::Op::min &&
+                            value.leafwise != ir::Op::max;
     return is_inexact && element_count(value.folded()) > most_unrolled;
   }
-  return value.function && std::ranges::any_of(value.function->function.code, [](const ir::Instruction& each) { return ir::is_math_function(each.op); });
+  return value.function &&
+         std::ranges::any_of(value.function->function.code,
+                             [](const ir::Instruction& each) { return ir::is_math_function(each.op); });
 }
 
 class Planner {
@@ -28,7 +31,8 @@ class Planner {
   explicit Planner(const Request& request) : request_(request), terms_(std::in_place, request, false) {}
 
   Step plan() {
-    if (terms_->has_reduce() && request_.form == Form::best && request_.running == nullptr) terms_.emplace(request_, true);
+    if (terms_->has_reduce() && request_.form == Form::best && request_.running == nullptr)
+      terms_.emplace(request_, true);
     Terms& terms = *terms_;
     if (terms.prerequisite) return *terms.prerequisite;
 
@@ -39,7 +43,8 @@ class Planner {
     for (TermId id = terms.size(); id-- > 0;) {
       const Term& term = terms[id];
       const bool computes = term.kind == Term::Kind::call || term.kind == Term::Kind::reduce;
-      if (const auto reason = computes ? reason_to_store(id) : ""; !reason.empty()) return Prerequisite{term.value, reason};
+      if (const auto reason = computes ? reason_to_store(id) : ""; !reason.empty())
+        return Prerequisite{term.value, reason};
     }
     for (const TermId id : also_stored_) terms.store_as_computed(id);
     if (is_flat_) return described(emit_flat(request_, terms));
@@ -47,18 +52,25 @@ class Planner {
   }
 
  private:
-  const Terms& terms() const { return *terms_; }  // NOLINT(bugprone-unchecked-optional-access): it is never empty
+  const Terms& terms() const {
+    return *terms_;
+  }  // NOLINT(bugprone-unchecked-optional-access): it is never empty
 
   bool is_fast_when_flat() const {
     if (terms().has_reduce() || request_.running != nullptr) return false;
-    if (request_.form == Form::best && (request_.assignments.size() > 1 || !request_.assignments.front().evaluates())) return false;
+    if (request_.form == Form::best &&
+        (request_.assignments.size() > 1 || !request_.assignments.front().evaluates()))
+      return false;
     const auto& ranges = terms().group(0).ranges;
-    return ranges.size() <= 1 || terms()[ranges.back()].extent < shortest_row || element_count(request_.shape) < settings().interpret_below;
+    return ranges.size() <= 1 || terms()[ranges.back()].extent < shortest_row ||
+           element_count(request_.shape) < settings().interpret_below;
   }
 
   bool is_result(const Value* value) const {
     return value == request_.consumer ||
-           std::ranges::any_of(request_.assignments, [&](const Assignment& each) { return each.evaluates() && each.from.value == value; });
+           std::ranges::any_of(request_.assignments, [&](const Assignment& each) {
+             return each.evaluates() && each.from.value == value;
+           });
   }
 
   /// Those values that something could still ask for after this kernel.
@@ -66,9 +78,11 @@ class Planner {
     const auto& fused = terms().fused;
     for (auto value = fused.rbegin(); value != fused.rend(); ++value) {
       const auto stays = [&](const Value::Operand& edge) {
-        return !is_result(edge.reader) && (visible_.contains(edge.reader) || std::ranges::count(fused, edge.reader) == 0);
+        return !is_result(edge.reader) &&
+               (visible_.contains(edge.reader) || std::ranges::count(fused, edge.reader) == 0);
       };
-      if (!is_result(*value) && ((*value)->is_held() || std::ranges::any_of((*value)->readers, stays))) visible_.insert(*value);
+      if (!is_result(*value) && ((*value)->is_held() || std::ranges::any_of((*value)->readers, stays)))
+        visible_.insert(*value);
     }
   }
 
@@ -108,11 +122,13 @@ class Planner {
     if (cut) return "it is too long for one team, and is summed in parts";
     if (loops_.runs(terms(), term) > 1.5 * static_cast<double>(value.size)) return "it is broadcast";
     const double length = terms().count(terms().group(term.group).set);
-    if ((term.ranges & loops_.spread_set(terms())) == 0 && terms().count(loops_.spread_set(terms())) > 4 * std::max(length, 4096.0)) {
+    if ((term.ranges & loops_.spread_set(terms())) == 0 &&
+        terms().count(loops_.spread_set(terms())) > 4 * std::max(length, 4096.0)) {
       return "it is broadcast";
     }
     if (!visible_.contains(&value)) return "";
-    const bool is_used_once = !any_term([&](const Term& other) { return other.value == &value && &other != &term; });
+    const bool is_used_once =
+        !any_term([&](const Term& other) { return other.value == &value && &other != &term; });
     if (!is_used_once || !covers_its_value(term) || loops_.reduce_cut) return "it is used again";
     also_stored_.push_back(id);
     return "";
@@ -127,10 +143,15 @@ class Planner {
     const auto size = static_cast<double>(value.size);
     const double runs = is_flat_ ? terms().count(terms().group(0).set) : loops_.runs(terms(), term);
     const bool is_costly = value.cost >= cost_of_storing && term.phase == 0;
-    if (is_costly && runs > 2.5 * size && runs * static_cast<double>(value.cost) > cost_of_launching) return "it is costly, and broadcast";
+    if (is_costly && runs > 2.5 * size && runs * static_cast<double>(value.cost) > cost_of_launching)
+      return "it is costly, and broadcast";
     if (!visible_.contains(&value)) return "";
-    if (may_round_differently(value) && std::min(size, runs) < static_cast<double>(settings().interpret_below)) return "it is used again";
-    const auto is_as_large = [&](const Term& other) { return other.kind == Term::Kind::load && other.value->size >= value.size; };
+    if (may_round_differently(value) &&
+        std::min(size, runs) < static_cast<double>(settings().interpret_below))
+      return "it is used again";
+    const auto is_as_large = [&](const Term& other) {
+      return other.kind == Term::Kind::load && other.value->size >= value.size;
+    };
     return is_costly && value.was_fused && any_term(is_as_large) ? "it is costly, and used again" : "";
   }
 
@@ -139,10 +160,12 @@ class Planner {
     kernel.values = terms().fused;
     std::map<const Value*, double> elements;
     for (TermId id = 0; id < terms().size(); ++id) {
-      if (terms()[id].kind == Term::Kind::load) elements[terms()[id].value] += terms().count(terms()[id].ranges);
+      if (terms()[id].kind == Term::Kind::load)
+        elements[terms()[id].value] += terms().count(terms()[id].ranges);
     }
     for (const auto& [value, count] : elements) {
-      kernel.bytes_read += static_cast<std::int64_t>(std::min(count, static_cast<double>(value->size))) * value->dtype.itemsize();
+      kernel.bytes_read += static_cast<std::int64_t>(std::min(count, static_cast<double>(value->size))) *
+                           value->dtype.itemsize();
     }
     return kernel;
   }

@@ -31,7 +31,8 @@ Ids TermEmitter::compute(const Term& term) {
   switch (term.kind) {
     case Term::Kind::digit: {
       std::int64_t most = term.at.constant;
-      for (const auto& [part, factor] : term.at.parts) most += std::max<std::int64_t>(factor, 0) * (terms_[part].extent - 1);
+      for (const auto& [part, factor] : term.at.parts)
+        most += std::max<std::int64_t>(factor, 0) * (terms_[part].extent - 1);
       return {digit(emit_position(term.at), term.divisor, term.extent, most + 1).id};
     }
     case Term::Kind::index: return {emit_position(term.at).id};
@@ -57,14 +58,17 @@ Expr TermEmitter::emit_position(const Affine& affine) {
 /// Dividing is much cheaper in 32 bits, and by a constant that is baked in.
 Expr TermEmitter::digit(const Expr& position, std::int64_t divisor, std::int64_t extent, std::int64_t limit) {
   const Type type = std::max({limit, divisor, extent}) <= INT32_MAX ? Type::uint32 : Type::uint64;
-  const auto constant = [&](std::int64_t value) { return Expr{builder_, builder_.constant(type, value, captures_)}; };
+  const auto constant = [&](std::int64_t value) {
+    return Expr{builder_, builder_.constant(type, value, captures_)};
+  };
   const Expr quotient = divisor == 1 ? position.cast(type) : position.cast(type) / constant(divisor);
   return (divide_up(limit, divisor) <= extent ? quotient : quotient % constant(extent)).cast(Type::int64);
 }
 
 Ids TermEmitter::constants(const Value& value) {
   Ids ids;
-  for (const Type type : ir::leaf_types(value.dtype)) ids.push_back(builder_.constant(type, value.leaves[ids.size()], captures_));
+  for (const Type type : ir::leaf_types(value.dtype))
+    ids.push_back(builder_.constant(type, value.leaves[ids.size()], captures_));
   return ids;
 }
 
@@ -88,7 +92,8 @@ Ids TermEmitter::load(Value& value, const Expr& position) {
   const std::uint32_t slot = slot_of(value);
   const ir::Port port = captures_.tables[slot].port;
   Ids words;
-  for (Id word = 0; word < port.width; ++word) words.push_back(builder_.add({.op = Op::load, .type = port.word, .operands = {position.id, word, slot}}));
+  for (Id word = 0; word < port.width; ++word)
+    words.push_back(builder_.add({.op = Op::load, .type = port.word, .operands = {position.id, word, slot}}));
   return ir::unpack(builder_, value.dtype, words);
 }
 

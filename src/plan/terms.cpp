@@ -38,7 +38,8 @@ Terms::Terms(const Request& request, bool unrolls) : request_(request) {
   for (int axis = whole.rank() - 1; axis >= 0 && unrolls; --axis) {
     if (looped[axis] > most_unrolled || looped[axis] * std::ssize(starts) > most_unrolled_elements) continue;
     for (const std::int64_t start : std::exchange(starts, {})) {
-      for (std::int64_t index = 0; index < looped[axis]; ++index) starts.push_back(start + (index * whole.strides[axis]));
+      for (std::int64_t index = 0; index < looped[axis]; ++index)
+        starts.push_back(start + (index * whole.strides[axis]));
     }
     looped[axis] = 1;
   }
@@ -63,7 +64,11 @@ void Terms::assign(const Affine& position) {
     }
     Affine at = locate(assignment.to->layout, position);
     if (assignment.offsets) at.add(read(*assignment.offsets, position).front().term, 1);
-    stores.push_back(add({.kind = Term::Kind::store, .value = assignment.to->value, .at = at, .operands = leaves, .first_leaf = assignment.to->first_leaf}));
+    stores.push_back(add({.kind = Term::Kind::store,
+                          .value = assignment.to->value,
+                          .at = at,
+                          .operands = leaves,
+                          .first_leaf = assignment.to->first_leaf}));
   }
 }
 
@@ -95,7 +100,8 @@ TermId Terms::add(Term term) {
 
 double Terms::count(RangeSet ranges) const {
   double product = 1;
-  for (; ranges != 0; ranges &= ranges - 1) product *= static_cast<double>(terms_[ranges_[std::countr_zero(ranges)]].extent);
+  for (; ranges != 0; ranges &= ranges - 1)
+    product *= static_cast<double>(terms_[ranges_[std::countr_zero(ranges)]].extent);
   return product;
 }
 
@@ -125,7 +131,8 @@ Affine Terms::position_in(std::size_t group) const {
 }
 
 /// A position's index on each axis, if no range ever carries from one axis into the next.
-std::optional<List<Affine, 4>> Terms::split_evenly(const Affine& position, std::span<const std::int64_t> shape) const {
+std::optional<List<Affine, 4>> Terms::split_evenly(const Affine& position,
+                                                   std::span<const std::int64_t> shape) const {
   List<Affine, 4> indices;
   std::int64_t stride = element_count(shape);
   for (const std::int64_t extent : shape) {
@@ -157,7 +164,9 @@ Affine Terms::locate(const Layout& layout, const Affine& position) {
     if (indices) {
       place.add((*indices)[axis], runs.strides[axis]);
     } else if (runs.strides[axis] != 0) {
-      place.add(add({.kind = Term::Kind::digit, .at = position, .extent = runs.shape[axis], .divisor = divisor}), runs.strides[axis]);
+      place.add(
+          add({.kind = Term::Kind::digit, .at = position, .extent = runs.shape[axis], .divisor = divisor}),
+          runs.strides[axis]);
     }
   }
   return place;
@@ -175,11 +184,14 @@ Leaves Terms::read(const Reading& reading, const Affine& position) {
 }
 
 bool Terms::is_stored(const Value& value) const {
-  return value.kind == Value::Kind::stored || (request_.assumed != nullptr && request_.assumed->contains(&value));
+  return value.kind == Value::Kind::stored ||
+         (request_.assumed != nullptr && request_.assumed->contains(&value));
 }
 
 bool Terms::is_evaluated(const Value& value) const {
-  return std::ranges::any_of(request_.assignments, [&](const Assignment& each) { return each.evaluates() && each.from.value == &value; });
+  return std::ranges::any_of(request_.assignments, [&](const Assignment& each) {
+    return each.evaluates() && each.from.value == &value;
+  });
 }
 
 /// The rest of the graph is then left unbuilt, with a stand-in for each term.
@@ -191,10 +203,12 @@ TermId Terms::need(Value& value, std::string_view reason) {
 std::string_view Terms::reason_to_store(Value& value, const Affine& position) {
   if (prerequisite) return prerequisite->reason;
   if (is_evaluated(value)) return "";
-  if (&runtime::place_of(value.device) != &runtime::place_of(request_.device)) return "it is on another device";
+  if (&runtime::place_of(value.device) != &runtime::place_of(request_.device))
+    return "it is on another device";
   if (terms_.size() > most_terms) return "the kernel would be too long";
   const double elements = elements_read_[&value] += count(ranges_of(position));
-  return elements > 2.5 * static_cast<double>(value.size) && value.cost > 2 ? "it is read at several offsets" : "";
+  return elements > 2.5 * static_cast<double>(value.size) && value.cost > 2 ? "it is read at several offsets"
+                                                                            : "";
 }
 
 TermId Terms::element(Value& value, const Affine& position) {
@@ -243,11 +257,16 @@ TermId Terms::compute_reduce(Value& value, const Affine& position) {
     }
     return total;
   }
-  if ((ranges_of(position) & ~groups_.front().set) != 0) return need(value, "it is a reduction inside another");
+  if ((ranges_of(position) & ~groups_.front().set) != 0)
+    return need(value, "it is a reduction inside another");
   const auto group = group_for(value.folded(), 1);
   if (!group) return need(value, "the kernel would have too many loops");
   first.add(position_in(*group), 1);
-  return add({.kind = Term::Kind::reduce, .value = &value, .at = position, .operands = read(operand, first), .group = *group});
+  return add({.kind = Term::Kind::reduce,
+              .value = &value,
+              .at = position,
+              .operands = read(operand, first),
+              .group = *group});
 }
 
 /// Two neighbouring ranges become one if everything steps through them as through one.
@@ -255,7 +274,9 @@ void Terms::merge_ranges(Group& group) {
   for (std::size_t index = 1; index < group.ranges.size();) {
     const TermId outer = group.ranges[index - 1];
     const TermId inner = group.ranges[index];
-    const auto is_seamless = [&](const Term& term) { return term.at.factor_of(outer) == term.at.factor_of(inner) * terms_[inner].extent; };
+    const auto is_seamless = [&](const Term& term) {
+      return term.at.factor_of(outer) == term.at.factor_of(inner) * terms_[inner].extent;
+    };
     if (inner == running_range || !std::ranges::all_of(terms_, is_seamless)) {
       ++index;
       continue;

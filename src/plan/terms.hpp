@@ -21,7 +21,9 @@ struct Affine {
   void add(TermId term, std::int64_t factor);
   void add(const Affine& other, std::int64_t factor);
   std::int64_t factor_of(TermId term) const;
-  bool operator<(const Affine& other) const { return std::tie(constant, parts) < std::tie(other.constant, other.parts); }
+  bool operator<(const Affine& other) const {
+    return std::tie(constant, parts) < std::tie(other.constant, other.parts);
+  }
 };
 
 struct Leaf {
@@ -89,7 +91,8 @@ class Terms {
   std::optional<std::size_t> group_for(std::span<const std::int64_t> shape, std::size_t first);
   Affine position_in(std::size_t group) const;
   void assign(const Affine& position);
-  std::optional<List<Affine, 4>> split_evenly(const Affine& position, std::span<const std::int64_t> shape) const;
+  std::optional<List<Affine, 4>> split_evenly(const Affine& position,
+                                              std::span<const std::int64_t> shape) const;
   Affine locate(const Layout& layout, const Affine& position);
   Leaves read(const Reading& reading, const Affine& position);
   Leaves all_leaves(TermId term, const Value& value) const;

@@ -9,7 +9,9 @@ namespace {
 constinit std::mutex graph_mutex;
 thread_local bool holds_graph = false;
 
-void add_up_to_limit(std::int64_t& total, std::int64_t more) { total = std::min(total + more, size_limit / 2); }
+void add_up_to_limit(std::int64_t& total, std::int64_t more) {
+  total = std::min(total + more, size_limit / 2);
+}
 
 }  // namespace
 
@@ -24,7 +26,12 @@ GraphLock::~GraphLock() {
 }
 
 Value::Value(Kind kind, DType dtype, std::span<const std::int64_t> shape, Device device)
-    : kind(kind), dtype(std::move(dtype)), leaf_count(ir::leaf_types(this->dtype).size()), shape(shape), size(element_count(shape)), device(device) {}
+    : kind(kind),
+      dtype(std::move(dtype)),
+      leaf_count(ir::leaf_types(this->dtype).size()),
+      shape(shape),
+      size(element_count(shape)),
+      device(device) {}
 
 Value::~Value() {
   if (operands.empty()) return;
@@ -60,7 +67,8 @@ void Value::become_stored(Shared<runtime::Data> elements) {
   input_bytes = static_cast<std::int64_t>(bytes());
 }
 
-Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape, Device device) {
+Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape,
+                         Device device) {
   Shared<Value> value = share<Value>(kind, dtype, shape, device);
   value->owner = value.owner();
   return value;

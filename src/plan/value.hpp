@@ -51,7 +51,8 @@ struct Value {
     reduce,    ///< `function` folds the operand's last axes, from the identity in `leaves`.
   };
 
-  struct Operand : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+  struct Operand
+      : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
     View view;
     Value* reader = nullptr;
   };
@@ -68,7 +69,9 @@ struct Value {
   std::size_t bytes() const { return byte_count(size, dtype.itemsize()); }
   Window whole() const { return {Layout::contiguous(shape), 0, leaf_count}; }
   /// The axes that a reduce folds.
-  std::span<const std::int64_t> folded() const { return operands.front().view.layout.shape.view().subspan(shape.size()); }
+  std::span<const std::int64_t> folded() const {
+    return operands.front().view.layout.shape.view().subspan(shape.size());
+  }
 
   void set_operands(std::span<const View> views);
   void become_stored(Shared<runtime::Data> elements);
@@ -100,6 +103,7 @@ struct Value {
   bool was_fused = false;
 };
 
-Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape, Device device);
+Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape,
+                         Device device);
 
 }  // namespace streamfuse::plan

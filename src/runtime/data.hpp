@@ -23,7 +23,7 @@ class Data {
   /// A copy on `device` that is not kept here.
   Buffer copy_to(Device& device);
 
- /// For when the bytes change, which only their sole owner may make them do.
+  /// For when the bytes change, which only their sole owner may make them do.
   void forget_copies();
 
  private:

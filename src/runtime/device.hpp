@@ -74,8 +74,8 @@ class Device {
   /// By the vendor's library. False if there is none, or it cannot take this product.
   virtual bool multiply(const MatrixProduct& product) = 0;
   /// Runs a hand-written kernel in the shared GPU dialect. A buffer's argument is its handle.
-  virtual void run_source(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
-                          std::span<const Bits> arguments) = 0;
+  virtual void run_source(const std::string& source, const std::string& entry, std::int64_t groups,
+                          int group_size, std::span<const Bits> arguments) = 0;
 };
 
 }  // namespace streamfuse::runtime

@@ -21,7 +21,9 @@ std::size_t size_class(std::size_t bytes) {
 
 }  // namespace
 
-void ReturnToPool::operator()(void* handle) const noexcept { if (pool != nullptr) pool->give_back(handle, bytes); }
+void ReturnToPool::operator()(void* handle) const noexcept {
+  if (pool != nullptr) pool->give_back(handle, bytes);
+}
 
 Buffer Pool::allocate(std::size_t bytes) {
   bytes = std::max<std::size_t>(bytes, 1);

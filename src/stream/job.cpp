@@ -1,8 +1,8 @@
 #include "stream/job.hpp"
 
-#include "stream/node.hpp"
 #include "base/fail.hpp"
 #include "runtime/registry.hpp"
+#include "stream/node.hpp"
 
 namespace streamfuse::detail {
 
@@ -14,7 +14,8 @@ plan::Fuser Job::fuse_stages(const Node& last) {
   }
   gather_inputs(*node);
   List<plan::Fuser::Source, 4> sources;
-  for (const Source& source : node->sources) sources.push_back({source.array ? &source.array->dtype : source.dtype, source.generator.get()});
+  for (const Source& source : node->sources)
+    sources.push_back({source.array ? &source.array->dtype : source.dtype, source.generator.get()});
   plan::Fuser fuser(plan, sources);
   std::for_each(reversed.rbegin(), reversed.rend(), [&](const plan::Stage* stage) { fuser.add(*stage); });
   return fuser;
@@ -33,7 +34,7 @@ void Job::gather_inputs(const Node& first) {
     }
     size = elements.size;
     if (source.generator) continue;
- inputs.push_back(source.array ? Input{&source.array->dtype, source.array.get()}
+    inputs.push_back(source.array ? Input{&source.array->dtype, source.array.get()}
                                   : Input{source.dtype, nullptr, elements.data});
   }
 }

@@ -3,9 +3,9 @@
 #include <streamfuse/detail/pipeline.hpp>
 #include <string_view>
 
-#include "stream/dense.hpp"
 #include "plan/fuser.hpp"
 #include "runtime/device.hpp"
+#include "stream/dense.hpp"
 
 namespace streamfuse::detail {
 

@@ -16,7 +16,7 @@ struct Node {
 
   mutable Pipeline input;  ///< Null in the first link, which has the sources.
   List<Source, 3> sources;
-  
+
   std::optional<plan::Stage> stage;
 
   /// The latest choices so far, by `on` and by a scope.

@@ -1,8 +1,8 @@
 // Recording a stream.
 #include <streamfuse/detail/kernel.hpp>
 
-#include "stream/node.hpp"
 #include "base/fail.hpp"
+#include "stream/node.hpp"
 
 namespace streamfuse::detail {
 
@@ -48,7 +48,8 @@ Pipeline iota(std::int64_t size) {
 }
 
 Source index_source(std::int64_t size) {
-  static const auto* const identity = new Closure(trace<std::int64_t, std::int64_t>([](auto index) { return index; }));
+  static const auto* const identity =
+      new Closure(trace<std::int64_t, std::int64_t>([](auto index) { return index; }));
   return {.generator = *identity, .elements = {nullptr, size}};
 }
 

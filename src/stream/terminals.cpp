@@ -1,11 +1,11 @@
 // The calls that run a stream.
 #include <fmt/core.h>
 
-#include "stream/execution.hpp"
 #include "base/fail.hpp"
 #include "plan/describe.hpp"
 #include "runtime/data.hpp"
 #include "runtime/registry.hpp"
+#include "stream/execution.hpp"
 
 namespace streamfuse::detail {
 
@@ -73,11 +73,12 @@ Dense to_dense(const Pipeline& input, const DType& dtype) {
     if (bytes > 0) job.device->copy(fitted.get(), buffer.get(), bytes);
     buffer = std::move(fitted);
   }
-  return {
-      share<runtime::Data>(*job.device, std::move(buffer), bytes), dtype, {stored.count}, stored.count, job.result_device};
+  return {share<runtime::Data>(*job.device, std::move(buffer), bytes),
+          dtype,
+          {stored.count},
+          stored.count,
+          job.result_device};
 }
-
-
 
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {
   const Job job = collecting_job(input, dtype);

@@ -6,10 +6,10 @@
 #include <streamfuse/scope.hpp>
 #include <utility>
 
-#include "stream/dense.hpp"
 #include "base/fail.hpp"
 #include "ir/expr.hpp"
 #include "ir/words.hpp"
+#include "stream/dense.hpp"
 
 namespace streamfuse::detail {
 
@@ -56,7 +56,7 @@ class Trace {
 
   struct Captured {
     Snapshot array;
- std::uint32_t slot;
+    std::uint32_t slot;
     std::uint32_t first_extent;  ///< Its shape is among the constants, from here.
   };
 
@@ -64,7 +64,8 @@ class Trace {
     for (const Captured& each : tables_) {
       if (each.array == table) return each;
     }
-    tables_.push_back({table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
+    tables_.push_back(
+        {table, static_cast<Id>(captures_.tables.size()), static_cast<Id>(captures_.constants.size())});
     captures_.tables.push_back({table->data, ir::port_for(table->dtype), table->device.get()});
     for (const std::int64_t extent : table->shape) captures_.constants.push_back(to_bits(extent));
     return tables_.back();

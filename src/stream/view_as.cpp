@@ -4,8 +4,8 @@
 #include <map>
 #include <streamfuse/array.hpp>
 
-#include "stream/dense.hpp"
 #include "base/fail.hpp"
+#include "stream/dense.hpp"
 
 namespace streamfuse::detail {
 
@@ -54,7 +54,8 @@ DType view_as(const DType& stored, const DType& wanted) {
   }
   if (!std::ranges::equal(matched, wanted.fields(), {}, &Field::type, &Field::type)) {
     fail(ErrorKind::type,
-         "the elements are {}, and cannot be read as {}; convert them with sf::astype, or with sf::cast in a kernel",
+         "the elements are {}, and cannot be read as {}; convert them with sf::astype, or with sf::cast in a "
+         "kernel",
          stored.name(), wanted.name());
   }
   return {std::move(matched), stored.itemsize()};

@@ -12,7 +12,9 @@ struct Eager {
   using Position = std::vector<std::int64_t>;
 
   Eager(sf::Shape extents, std::vector<int> elements)
-      : shape(std::move(extents)), storage(std::make_shared<std::vector<int>>(std::move(elements))), places(storage->size()) {
+      : shape(std::move(extents)),
+        storage(std::make_shared<std::vector<int>>(std::move(elements))),
+        places(storage->size()) {
     std::iota(places.begin(), places.end(), 0);
   }
 
@@ -75,7 +77,8 @@ struct Eager {
   }
 
   testing::AssertionResult matches(const Array& array) const {
-    if (array.shape() != shape) return testing::AssertionFailure() << "the shape is " << testing::PrintToString(array.shape());
+    if (array.shape() != shape)
+      return testing::AssertionFailure() << "the shape is " << testing::PrintToString(array.shape());
     return same_bits(array.to_vector<int>(), *copy().storage);
   }
 
@@ -86,6 +89,8 @@ struct Eager {
 
 inline Eager eager(const Array& array) { return {array.shape(), array.to_vector<int>()}; }
 
-inline int wrapping_add(int a, int b) { return static_cast<int>(static_cast<unsigned>(a) + static_cast<unsigned>(b)); }
+inline int wrapping_add(int a, int b) {
+  return static_cast<int>(static_cast<unsigned>(a) + static_cast<unsigned>(b));
+}
 
 }  // namespace support

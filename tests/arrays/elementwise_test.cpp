@@ -40,7 +40,8 @@ TEST(Elementwise, Integers) {
   const Array b = sf::asarray({4, -4, -4, 0, -1});
   EXPECT_ARRAY(sf::floor_divide(a, b), {5}, {-3, -3, 2, 0, INT32_MIN});
   EXPECT_ARRAY(a % b, {5}, {3, -3, -1, 0, 0});
-  EXPECT_ARRAY(sf::pow(sf::asarray({3, -2, 0, -1, 5}), sf::asarray({4, 31, 0, -3, -1})), {5}, {81, INT32_MIN, 1, -1, 0});
+  EXPECT_ARRAY(sf::pow(sf::asarray({3, -2, 0, -1, 5}), sf::asarray({4, 31, 0, -3, -1})), {5},
+               {81, INT32_MIN, 1, -1, 0});
   EXPECT_ARRAY(sf::sign(a) * sf::clip(b, -2, 1LL << 40), {5}, {-4, -2, 2, 0, 1});
   EXPECT_ARRAY((sf::asarray({-8, 8}) >> 40) + (sf::asarray({3, 3}) << 32), {2}, {-1, 0});
   EXPECT_ARRAY(sf::asarray<std::int8_t>({100}) + 100, {1}, {-56});
@@ -51,7 +52,8 @@ TEST(Elementwise, Integers) {
 TEST(Elementwise, Bools) {
   const Array a = sf::asarray({false, false, true, true});
   const Array b = sf::asarray({false, true, false, true});
-  EXPECT_ARRAY(sf::stack({a + b, a * b, a ^ b, ~a, a < b}), {5, 4}, {0, 1, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0, 1, 1, 0, 0, 0, 1, 0, 0});
+  EXPECT_ARRAY(sf::stack({a + b, a * b, a ^ b, ~a, a < b}), {5, 4},
+               {0, 1, 1, 1, 0, 0, 0, 1, 0, 1, 1, 0, 1, 1, 0, 0, 0, 1, 0, 0});
   EXPECT_ERROR(type, "subtract: it does not take bool", a - b);
 }
 
@@ -63,8 +65,10 @@ TEST(Elementwise, SpecialCasesOfFloats) {
   EXPECT_ARRAY(sf::signbit(a % b)[5], {}, {1});
   EXPECT_ARRAY(sf::round(floats({0.5, 1.5, -2.5})), {3}, {0, 2, -2});
   EXPECT_ARRAY(sf::sign(floats({-3, 0, NAN})), {3}, {-1, 0, nan});
-  EXPECT_ARRAY(sf::logaddexp(floats({-INFINITY, INFINITY, 1000}), floats({-INFINITY, 1, 1000})), {3}, {-inf, inf, 1000.6931}, 1e-3);
-  EXPECT_ARRAY(sf::nextafter(floats({0, 1, -1, INFINITY}), floats({-1, 0, -2, 0})), {4}, {-0x1p-149, 1 - 0x1p-24, -1 - 0x1p-23, FLT_MAX});
+  EXPECT_ARRAY(sf::logaddexp(floats({-INFINITY, INFINITY, 1000}), floats({-INFINITY, 1, 1000})), {3},
+               {-inf, inf, 1000.6931}, 1e-3);
+  EXPECT_ARRAY(sf::nextafter(floats({0, 1, -1, INFINITY}), floats({-1, 0, -2, 0})), {4},
+               {-0x1p-149, 1 - 0x1p-24, -1 - 0x1p-23, FLT_MAX});
   EXPECT_ARRAY(sf::clip(floats({NAN, -5, 5}), -1, 1), {3}, {nan, -1, 1});
   EXPECT_ARRAY(sf::astype(floats({NAN, INFINITY, -1e10}), sf::int32), {3}, {0, INT32_MAX, INT32_MIN});
 }
@@ -74,7 +78,9 @@ TEST(Elementwise, EveryFloat16SurvivesAndRoundsToEven) {
   std::iota(bits.begin(), bits.end(), 0);
   std::vector<double> values;
   values.reserve(bits.size());
-  for (const int each : bits) values.push_back(each < 1024 ? std::ldexp(each, -24) : std::ldexp(1024 + (each % 1024), (each / 1024) - 25));
+  for (const int each : bits)
+    values.push_back(each < 1024 ? std::ldexp(each, -24)
+                                 : std::ldexp(1024 + (each % 1024), (each / 1024) - 25));
   const Array halves(bits.data(), sf::float16, {std::ssize(bits)});
   EXPECT_ARRAY(sf::astype(-halves, sf::float32) * -1, {0x7c00}, values);
 
@@ -97,29 +103,50 @@ struct Analytic {
   Exact (*exact)(const Exact&);
 };
 
-#define ANALYTIC(name) Analytic{#name, sf::name, [](const Exact& z) { return std::name(z); }}
+#define ANALYTIC(name)                                           \
+  Analytic {                                                     \
+    #name, sf::name, [](const Exact& z) { return std::name(z); } \
+  }
 
 /// The standard library follows C's Annex G. Where that leaves a sign open, beside a NaN, so do we.
 template <class T>
 void expect_complex_functions() {
   using Limits = std::numeric_limits<T>;
-  std::vector<T> parts{0, Limits::denorm_min(), T(1e-10), T(0.3), 1, T(1.001), T(2.5), 30, 85, T(1e12), Limits::max(), Limits::infinity(), Limits::quiet_NaN()};
+  std::vector<T> parts{0,
+                       Limits::denorm_min(),
+                       T(1e-10),
+                       T(0.3),
+                       1,
+                       T(1.001),
+                       T(2.5),
+                       30,
+                       85,
+                       T(1e12),
+                       Limits::max(),
+                       Limits::infinity(),
+                       Limits::quiet_NaN()};
   for (const T part : std::vector(parts)) parts.push_back(-part);
   std::vector<std::complex<T>> points;
   for (const T re : parts) {
     for (const T im : parts) points.emplace_back(re, im);
   }
   const Array z = sf::asarray(points);
-  for (const Analytic& function : {ANALYTIC(sqrt), ANALYTIC(exp), ANALYTIC(log), ANALYTIC(sin), ANALYTIC(cos), ANALYTIC(tan), ANALYTIC(sinh),
-                                   ANALYTIC(cosh), ANALYTIC(tanh), ANALYTIC(asin), ANALYTIC(acos), ANALYTIC(atan), ANALYTIC(asinh), ANALYTIC(acosh), ANALYTIC(atanh)}) {
+  for (const Analytic& function :
+       {ANALYTIC(sqrt), ANALYTIC(exp), ANALYTIC(log), ANALYTIC(sin), ANALYTIC(cos), ANALYTIC(tan),
+        ANALYTIC(sinh), ANALYTIC(cosh), ANALYTIC(tanh), ANALYTIC(asin), ANALYTIC(acos), ANALYTIC(atan),
+        ANALYTIC(asinh), ANALYTIC(acosh), ANALYTIC(atanh)}) {
     const auto results = function.ours(z).template to_vector<std::complex<T>>();
     for (std::size_t at = 0; at < points.size(); ++at) {
       const auto wanted = static_cast<std::complex<T>>(function.exact(points[at]));
-      const bool is_open = std::isnan(std::norm(wanted)) || std::isnan(points[at].real() - points[at].real() + points[at].imag() - points[at].imag());
-      const long double size = std::abs(Exact(std::isfinite(wanted.real()) ? wanted.real() : 0, std::isfinite(wanted.imag()) ? wanted.imag() : 0));
+      const bool is_open = std::isnan(std::norm(wanted)) || std::isnan(points[at].real() - points[at].real() +
+                                                                       points[at].imag() - points[at].imag());
+      const long double size = std::abs(Exact(std::isfinite(wanted.real()) ? wanted.real() : 0,
+                                              std::isfinite(wanted.imag()) ? wanted.imag() : 0));
       const auto agrees = [&](T got, T part) {
-        if (!std::isfinite(part)) return std::isnan(part) ? std::isnan(got) : got == part || (is_open && got == -part);
-        return std::abs(got - part) <= (20 * Limits::epsilon() * size) + Limits::min() || (std::isnan(std::norm(points[at])) && got == -part);
+        if (!std::isfinite(part))
+          return std::isnan(part) ? std::isnan(got) : got == part || (is_open && got == -part);
+        return std::abs(got - part) <= (20 * Limits::epsilon() * size) + Limits::min() ||
+               (std::isnan(std::norm(points[at])) && got == -part);
       };
       EXPECT_TRUE(agrees(results[at].real(), wanted.real()) && agrees(results[at].imag(), wanted.imag()))
           << function.name << points[at] << " is " << results[at] << ", not " << wanted;
@@ -140,7 +167,8 @@ TEST(Elementwise, ComplexArithmetic) {
   const Array b = sf::asarray({Complex(0, 2), Complex(1e30, -1e30)});
   EXPECT_THAT((a / b).to_vector<Complex>(), ElementsAre(Complex(2, -1.5), Complex(0, 1)));
   EXPECT_EQ((a * sf::conj(a) + 1)[0].item<Complex>(), Complex(26, 0));
-  EXPECT_NEAR(std::abs(sf::pow(a[0], b[0]).item<Complex>() - std::pow(Complex(3, 4), Complex(0, 2))), 0, 1e-6);
+  EXPECT_NEAR(std::abs(sf::pow(a[0], b[0]).item<Complex>() - std::pow(Complex(3, 4), Complex(0, 2))), 0,
+              1e-6);
   const Array tiny = sf::asarray(Complex(1e-10, 1e-10));
   EXPECT_ARRAY(sf::abs(sf::log1p(sf::expm1(tiny)) - tiny), {}, {0}, 1e-16);
   EXPECT_ARRAY(sf::imag(sf::sign(a[0])), {}, {0.8}, 1e-7);

@@ -17,7 +17,8 @@ Array softmax(const Array& x) {
 
 Array neighbours(const Array& u) {
   const sf::Slice inner = slice(1, -1);
-  return 0.25 * (u(slice(_, -2), inner) + u(slice(2, _), inner) + u(inner, slice(_, -2)) + u(inner, slice(2, _)));
+  return 0.25 *
+         (u(slice(_, -2), inner) + u(slice(2, _), inner) + u(inner, slice(_, -2)) + u(inner, slice(2, _)));
 }
 
 TEST(Fusion, RowSoftmaxIsOneKernel) {
@@ -25,7 +26,8 @@ TEST(Fusion, RowSoftmaxIsOneKernel) {
   const Array result = softmax(x);
   EXPECT_EQ(launches_of(result), 1);
   const std::vector<double> row = doubles(x[8]);
-  const double total = std::transform_reduce(row.begin(), row.end(), 0.0, std::plus<>(), [](double each) { return std::exp(each); });
+  const double total = std::transform_reduce(row.begin(), row.end(), 0.0, std::plus<>(),
+                                             [](double each) { return std::exp(each); });
   EXPECT_ARRAY(result(8, -1), {}, {std::exp(row.back()) / total}, 1e-8);
   EXPECT_ARRAY(sf::sum(result, 1), {9}, std::vector(9, 1.0), 1e-6);
 }
@@ -53,7 +55,9 @@ TEST(Fusion, AllPairsForceStoresNoPairs) {
 
   const std::vector<double> p = doubles(position);
   double wanted = 0;
-  for (std::size_t at = 0; at < p.size(); at += 3) wanted += (p[at + 2] - p[2]) / std::pow(1 + std::pow(std::hypot(p[at] - p[0], p[at + 1] - p[1], p[at + 2] - p[2]), 2), 1.5);
+  for (std::size_t at = 0; at < p.size(); at += 3)
+    wanted += (p[at + 2] - p[2]) /
+              std::pow(1 + std::pow(std::hypot(p[at] - p[0], p[at + 1] - p[1], p[at + 2] - p[2]), 2), 1.5);
   EXPECT_ARRAY(force(0, 2), {}, {wanted}, 1e-4);
 }
 
@@ -111,7 +115,8 @@ TEST(Fusion, ExplainSaysWhyKernelsEnd) {
   const Array x = stored_floats({100, 100});
   const Array twice = neighbours(neighbours(x));
   const std::string second = "kernel 2: add, add, add, multiply\n  reads 38416 bytes, and writes 36864\n";
-  EXPECT_THAT(sf::explain(twice), testing::EndsWith("  ends here because it is read at several offsets\n" + second));
+  EXPECT_THAT(sf::explain(twice),
+              testing::EndsWith("  ends here because it is read at several offsets\n" + second));
   EXPECT_EQ(launches_of(twice), 2);
   EXPECT_THAT(sf::explain(twice), HasSubstr("nothing to run"));
   EXPECT_THAT(sf::explain(x[x > 0]), HasSubstr("greater, filter"));
@@ -129,7 +134,7 @@ TEST(Bounds, DeepGraphReadOrDropped) {
     Array x = sf::asarray({0});
     for (int step = 0; step < steps; ++step) x = x + 1;
     if (!is_read) continue;
- EXPECT_ARRAY(x, {1}, {1.0 * steps});
+    EXPECT_ARRAY(x, {1}, {1.0 * steps});
   }
 }
 

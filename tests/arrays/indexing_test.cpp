@@ -138,7 +138,8 @@ TEST(Shapes, Creation) {
   EXPECT_ARRAY(sf::eye(2, 3, 1, sf::int8), {2, 3}, {0, 1, 0, 0, 0, 1});
   EXPECT_ARRAY(sf::tril(numbered({2, 3}) + 1), {2, 3}, {1, 0, 0, 4, 5, 0});
   EXPECT_ARRAY(sf::triu(numbered({2, 3}) + 1, 1), {2, 3}, {0, 2, 3, 0, 0, 6});
-  EXPECT_ARRAY(sf::stack(sf::meshgrid({sf::arange(3), sf::arange(2)})), {2, 2, 3}, {0, 1, 2, 0, 1, 2, 0, 0, 0, 1, 1, 1});
+  EXPECT_ARRAY(sf::stack(sf::meshgrid({sf::arange(3), sf::arange(2)})), {2, 2, 3},
+               {0, 1, 2, 0, 1, 2, 0, 0, 0, 1, 1, 1});
   EXPECT_ARRAY(sf::full_like(numbered({2}), 2.9), {2}, {2, 2});
 }
 

@@ -8,10 +8,13 @@ namespace support {
 namespace {
 
 TEST(Interop, StreamsAndArraysConvertWithNoCopy) {
-  const Array squares = sf::iota(600).map([](auto index) { return index * index; }).to_array().reshape({20, 30});
+  const Array squares =
+      sf::iota(600).map([](auto index) { return index * index; }).to_array().reshape({20, 30});
   sf::reset_counters();
   EXPECT_EQ(sf::stream<std::int64_t>(squares).max(), 599 * 599);
-  EXPECT_EQ(sf::stream<std::int64_t>(squares(slice(_, _, -1), 1)).reduce(std::int64_t{0}, [](auto, auto later) { return later; }), 1);
+  EXPECT_EQ(sf::stream<std::int64_t>(squares(slice(_, _, -1), 1))
+                .reduce(std::int64_t{0}, [](auto, auto later) { return later; }),
+            1);
   EXPECT_EQ(sf::counters().launches, 2);
 }
 
@@ -19,10 +22,13 @@ TEST(Interop, KernelOverAnIndexSpace) {
   const Array x = noise({30, 70});
   const auto grid = sf::table<int>(x);
   const Array slopes = sf::tabulate({30, 70}, [&](auto row, auto column) {
-    return sf::when(column > 0, [&] { return grid(row, column) - grid(row, column - 1); }, [&] { return grid(row, column); });
+    return sf::when(
+        column > 0, [&] { return grid(row, column) - grid(row, column - 1); },
+        [&] { return grid(row, column); });
   });
   EXPECT_TRUE(same(slopes, sf::diff(x, 1, 1, 0)));
-  EXPECT_ERROR(index, "index 70 is out of range for length 70", sf::tabulate({30, 70}, [&](auto row, auto column) { return grid(row, column + 1); }));
+  EXPECT_ERROR(index, "index 70 is out of range for length 70",
+               sf::tabulate({30, 70}, [&](auto row, auto column) { return grid(row, column + 1); }));
   const Array trades = sf::tabulate({2}, [](auto index) { return sf::Traced<Trade>{0.5F, index}; });
   EXPECT_ARRAY(trades.field("price") + sf::astype(trades.field("shares"), sf::float32), {2}, {0.5, 1.5});
 }
@@ -86,7 +92,8 @@ TEST(Interop, ThreadsShareAPendingArray) {
     threads.reserve(sums.size());
     for (int number = 0; number < 8; ++number) {
       threads.emplace_back([&, number] {
-        for (int turn = 0; turn < (is_simulated() ? 2 : 20); ++turn) sums[number] = sf::sum(shared + number).item<std::int64_t>() - shared[number].item<int>();
+        for (int turn = 0; turn < (is_simulated() ? 2 : 20); ++turn)
+          sums[number] = sf::sum(shared + number).item<std::int64_t>() - shared[number].item<int>();
       });
     }
   }

@@ -9,11 +9,13 @@ namespace {
 Eager product_of(const Array& left, const Array& right) {
   const Eager a = eager(left);
   const Eager b = eager(right);
-  return Eager::tabulate({std::max(a.shape[0], b.shape[0]), a.shape[1], b.shape[2]}, [&](const Eager::Position& at) {
-    int total = 0;
-    for (std::int64_t term = 0; term < a.shape[2]; ++term) total += a({at[0], at[1], term}) * b({at[0], term, at[2]});
-    return total;
-  });
+  return Eager::tabulate({std::max(a.shape[0], b.shape[0]), a.shape[1], b.shape[2]},
+                         [&](const Eager::Position& at) {
+                           int total = 0;
+                           for (std::int64_t term = 0; term < a.shape[2]; ++term)
+                             total += a({at[0], at[1], term}) * b({at[0], term, at[2]});
+                           return total;
+                         });
 }
 
 void expect_products(sf::Type type) {
@@ -21,20 +23,23 @@ void expect_products(sf::Type type) {
   const Array b = noise({3, 50, 60}, 2);
   const std::vector<std::function<Array(const Array&)>> views{
       identity, [](const Array& x) { return sf::matrix_transpose(sf::copy(sf::matrix_transpose(x) + 0)); },
-      [](const Array& x) { return x(slice(1, 2), slice(5, 35), slice(7, 37)); }, [](const Array& x) { return x(_, slice(28, _, -2), slice(_, 30, 2)); }};
+      [](const Array& x) { return x(slice(1, 2), slice(5, 35), slice(7, 37)); },
+      [](const Array& x) { return x(_, slice(28, _, -2), slice(_, 30, 2)); }};
   for (const auto& view : views) {
     const Array result = sf::matmul(view(sf::astype(a, type)), view(sf::astype(b, type)));
     EXPECT_EQ(result.dtype(), type);
     EXPECT_TRUE(product_of(view(a), view(b)).matches(sf::astype(result, sf::int32)));
   }
-  EXPECT_TRUE(product_of(a, b[slice(0, 1)]).matches(sf::astype(sf::matmul(sf::astype(a, type), sf::astype(b[0], type)), sf::int32)));
+  EXPECT_TRUE(product_of(a, b[slice(0, 1)])
+                  .matches(sf::astype(sf::matmul(sf::astype(a, type), sf::astype(b[0], type)), sf::int32)));
 }
 
 TEST(Linalg, IntegerProducts) { expect_products(sf::int32); }
 TEST(Linalg, Float32Products) { expect_products(sf::float32); }
 
 TEST(Linalg, OtherFloatProducts) {
-  if (device().name.starts_with("opencl") && device().is_cpu && !std::getenv("STREAMFUSE_BLAS")) GTEST_SKIP() << "PoCL takes too long to build CLBlast's kernels for each type";
+  if (device().name.starts_with("opencl") && device().is_cpu && !std::getenv("STREAMFUSE_BLAS"))
+    GTEST_SKIP() << "PoCL takes too long to build CLBlast's kernels for each type";
   for (const sf::Type type : {sf::float16, sf::float64, sf::complex64, sf::complex128}) expect_products(type);
   const std::complex<float> turn(0, 1);
   const Array turns = sf::full({20, 20}, turn, sf::complex64);

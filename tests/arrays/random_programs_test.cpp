@@ -51,13 +51,15 @@ class Program {
 
   Twin sliced(const Twin& twin, int axis, std::int64_t count) {
     const std::int64_t extent = twin.model.shape[axis];
-    const std::int64_t step = (count > 1 && below(3) == 0 ? (extent - 1) / (count - 1) : 1) * (below(4) == 0 ? -1 : 1);
+    const std::int64_t step =
+        (count > 1 && below(3) == 0 ? (extent - 1) / (count - 1) : 1) * (below(4) == 0 ? -1 : 1);
     const std::int64_t reach = (count - 1) * std::abs(step);
     const std::int64_t start = below(extent - reach) + (step < 0 ? reach : 0);
     const std::int64_t stop = start + (count * step);
     sf::Shape shape = twin.model.shape;
     shape[axis] = count;
-    return {twin.array.index(on_axis(axis, stop < 0 ? slice(start, _, step) : slice(start, stop, step))), twin.model.view(shape, [&](Position at) {
+    return {twin.array.index(on_axis(axis, stop < 0 ? slice(start, _, step) : slice(start, stop, step))),
+            twin.model.view(shape, [&](Position at) {
               at[axis] = start + (at[axis] * step);
               return at;
             })};
@@ -96,19 +98,26 @@ class Program {
   Twin arithmetic(const Twin& a) {
     const Twin b = fitting(a.model.shape);
     const int number = below(9);
-    if (below(2) == 0) return {a.array + b.array, Eager::tabulate(a.model.shape, [&](auto at) { return wrapping_add(a.model(at), b.model(at)); })};
+    if (below(2) == 0)
+      return {a.array + b.array, Eager::tabulate(a.model.shape, [&](auto at) {
+                return wrapping_add(a.model(at), b.model(at));
+              })};
     return {sf::where(a.array > b.array, a.array ^ number, b.array),
-            Eager::tabulate(a.model.shape, [&](auto at) { return a.model(at) > b.model(at) ? a.model(at) ^ number : b.model(at); })};
+            Eager::tabulate(a.model.shape, [&](auto at) {
+              return a.model(at) > b.model(at) ? a.model(at) ^ number : b.model(at);
+            })};
   }
 
   Twin folded(const Twin& twin) {
     const int axis = below(twin.model.shape.size());
     switch (below(3)) {
       case 0: return {sf::sum(twin.array, axis, true, sf::int32), twin.model.fold(axis, wrapping_add)};
-      case 1: return {sf::cumulative_sum(twin.array, axis, sf::int32), twin.model.fold(axis, wrapping_add, true)};
+      case 1:
+        return {sf::cumulative_sum(twin.array, axis, sf::int32), twin.model.fold(axis, wrapping_add, true)};
       default: {
         const Eager peak = twin.model.fold(axis, std::ranges::max);
-        return {twin.array ^ sf::max(twin.array, axis, true), Eager::tabulate(twin.model.shape, [&](auto at) { return twin.model(at) ^ peak(at); })};
+        return {twin.array ^ sf::max(twin.array, axis, true),
+                Eager::tabulate(twin.model.shape, [&](auto at) { return twin.model(at) ^ peak(at); })};
       }
     }
   }
@@ -144,14 +153,16 @@ class Program {
       target.model.assign(value.model);
     } else {
       target.array += value.array;
-      target.model.assign(Eager::tabulate(target.model.shape, [&](auto at) { return wrapping_add(target.model(at), value.model(at)); }));
+      target.model.assign(Eager::tabulate(
+          target.model.shape, [&](auto at) { return wrapping_add(target.model(at), value.model(at)); }));
     }
   }
 
   void write_picked(const Twin& target) {
     if (below(2) == 0) {
       target.array(target.array > 0) ^= 6;
-      target.model.assign(Eager::tabulate(target.model.shape, [&](auto at) { return target.model(at) ^ (target.model(at) > 0 ? 6 : 0); }));
+      target.model.assign(Eager::tabulate(
+          target.model.shape, [&](auto at) { return target.model(at) ^ (target.model(at) > 0 ? 6 : 0); }));
       return;
     }
     const int axis = below(target.model.shape.size());
@@ -173,9 +184,13 @@ void run_programs(const std::vector<sf::Shape>& shapes, std::uint32_t on_host, s
   }
 }
 
-TEST(RandomPrograms, SmallArrays) { run_programs({{4, 5}, {3, 2, 6}, {9}, {2, 3, 2, 3}}, is_simulated() ? 20 : 300, 2); }
+TEST(RandomPrograms, SmallArrays) {
+  run_programs({{4, 5}, {3, 2, 6}, {9}, {2, 3, 2, 3}}, is_simulated() ? 20 : 300, 2);
+}
 
-TEST(RandomPrograms, LargerArrays) { run_programs({{40, 70}, {6, 9, 33}, {3000}, {700, 3}, {5, 1100}, {130, 130}}, is_simulated() ? 12 : 60, 3); }
+TEST(RandomPrograms, LargerArrays) {
+  run_programs({{40, 70}, {6, 9, 33}, {3000}, {700, 3}, {5, 1100}, {130, 130}}, is_simulated() ? 12 : 60, 3);
+}
 
 }  // namespace
 }  // namespace support

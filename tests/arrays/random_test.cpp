@@ -15,7 +15,9 @@ Words philox(const Words& counter, std::uint32_t key_low, std::uint32_t key_high
   return sf::stream(indices).map([&](auto index) { return draw.bits(index); }).to_vector().back();
 }
 
-TEST(Random, PhiloxOfZeros) { EXPECT_EQ(philox({}, 0, 0), (Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8})); }
+TEST(Random, PhiloxOfZeros) {
+  EXPECT_EQ(philox({}, 0, 0), (Words{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
+}
 
 TEST(Random, PublishedVectors) {
   const std::string path = public_data("reference/random123_kat_vectors.txt");

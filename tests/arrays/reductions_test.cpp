@@ -18,7 +18,8 @@ TEST(Reductions, SumAlongEachAxis) {
     const Array x = noise(shape);
     for (const int axis : {0, 1}) {
       const Array total = sf::sum(sf::astype(x, sf::float32), axis, sf::keepdims);
-      EXPECT_TRUE(eager(x).fold(axis, wrapping_add).matches(sf::astype(total, sf::int32))) << shape[0] << " axis " << axis;
+      EXPECT_TRUE(eager(x).fold(axis, wrapping_add).matches(sf::astype(total, sf::int32)))
+          << shape[0] << " axis " << axis;
     }
   }
 }
@@ -26,7 +27,9 @@ TEST(Reductions, SumAlongEachAxis) {
 TEST(Reductions, ScanAlongEachAxis) {
   for (const sf::Shape& shape : matrices()) {
     const Array x = noise(shape);
-    for (const int axis : {0, 1}) EXPECT_TRUE(eager(x).fold(axis, wrapping_add, true).matches(sf::cumulative_sum(x, axis, sf::int32))) << shape[0];
+    for (const int axis : {0, 1})
+      EXPECT_TRUE(eager(x).fold(axis, wrapping_add, true).matches(sf::cumulative_sum(x, axis, sf::int32)))
+          << shape[0];
   }
 }
 
@@ -39,7 +42,8 @@ TEST(Reductions, SeveralAxesOfAView) {
 
 TEST(Reductions, FloatSumsAreAccurateInEveryShape) {
   const std::int64_t length = large_size();
-  const Array tenths = sf::copy(sf::full({length, 6}, 0.1, sf::float32) + sf::astype(noise({length, 6}) * 0, sf::float32));
+  const Array tenths =
+      sf::copy(sf::full({length, 6}, 0.1, sf::float32) + sf::astype(noise({length, 6}) * 0, sf::float32));
   sf::eval(tenths);
   EXPECT_ARRAY(sf::sum(tenths, 0), {6}, std::vector(6, 0.1 * length), 2e-7 * length);
   EXPECT_ARRAY(sf::sum(tenths.reshape({6, length}), 1), {6}, std::vector(6, 0.1 * length), 2e-7 * length);

@@ -20,7 +20,8 @@ template <class... Args>
 }
 
 /// Puts work on a stream of the current context, with access to the allocations that these point into.
-int enqueue(CUstream_st* stream, const std::vector<unsigned long long>& buffers, const std::function<void()>& work);
+int enqueue(CUstream_st* stream, const std::vector<unsigned long long>& buffers,
+            const std::function<void()>& work);
 
 /// Faults that tests can ask for. Each happens once.
 void fail_next_compile();

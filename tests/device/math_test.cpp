@@ -83,8 +83,10 @@ TEST(Math, PowersThatFitAreExactOnTheCpu) {
   if (!is_host()) GTEST_SKIP() << "a driver's pow has only its error bound";
   const auto is_wrong = [](auto index) {
     const auto base = (index / 6) - 27;
-    const auto exact = sf::loop(0, index % 6, std::int64_t{1}, [&](auto, auto product) { return product * base; });
-    return sf::pow(sf::cast<float>(base), index % 6) != exact || sf::pow(sf::cast<double>(base), index % 6) != exact;
+    const auto exact =
+        sf::loop(0, index % 6, std::int64_t{1}, [&](auto, auto product) { return product * base; });
+    return sf::pow(sf::cast<float>(base), index % 6) != exact ||
+           sf::pow(sf::cast<double>(base), index % 6) != exact;
   };
   EXPECT_EQ(sf::iota(55 * 6).filter(is_wrong).count(), 0);
 }

@@ -41,7 +41,7 @@ class Command : public testing::Test {
   template <class T>
   std::vector<T> output_for(const std::string& algorithm, const std::vector<std::int32_t>& input) const {
     sf::save(folder / "in.npy", sf::asarray(input).reshape({2, std::ssize(input) / 2}));
-    EXPECT_EQ(run("compare --input in.npy --output out.npy " + algorithm).status, 0);
+    EXPECT_EQ(run("compare --device cpu --input in.npy --output out.npy " + algorithm).status, 0);
     return sf::load(folder / "out.npy").to_vector<T>();
   }
 
@@ -63,7 +63,8 @@ TEST_F(Command, SaysWhatWasTriedForAMissingBackEnd) {
 
 TEST_F(Command, TourChecksEveryAlgorithmOnEveryDevice) {
   const json all = rows("compare --size 20001");
-  EXPECT_EQ(all.size(), workloads::all().size() * (1 + sf::devices().size()));
+  EXPECT_EQ(all.size(), std::ranges::count(workloads::all(), true, &workloads::Workload::is_quick) *
+                            (1 + sf::devices().size()));
   for (const json& row : all) {
     EXPECT_EQ(row.at("checked"), true) << row;
     EXPECT_GT(row.at("size"), 0);
@@ -87,6 +88,14 @@ TEST_F(Command, WritesResults) {
   EXPECT_THAT(output_for<double>("zscore", {2, 4, 4, 4, 5, 5, 7, 9}),
               ElementsAre(-1.5, -0.5, -0.5, -0.5, 0, 0, 1, 2));
   EXPECT_THAT(output_for<std::int32_t>("outliers", {0, 90, 0, 0, 0, 0, 0, 0, -90, 0}), ElementsAre(90, -90));
+}
+
+TEST_F(Command, MatricesKeepTheirShape) {
+  EXPECT_THAT(output_for<std::int32_t>("transpose", {1, 2, 3, 4, 5, 6}), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(sf::load(folder / "out.npy").shape(), ElementsAre(3, 2));
+  EXPECT_THAT(output_for<double>("matmul", {1, 2, 3, 4}), ElementsAre(10, 14, 14, 20));
+  EXPECT_THAT(output_for<double>("softmax", {7, 7, 0, 9000}), ElementsAre(0.5, 0.5, 0, 1));
+  EXPECT_EQ(rows("compare matmul --size 10000 --device cpu").back().at("checked"), true);
 }
 
 TEST_F(Command, DiamondPrices) {
@@ -113,6 +122,7 @@ TEST_F(Command, BadInputGetsAnErrorAndNoOutput) {
   expect_refusal("sum --input text.npy", "not a .npy file");
   expect_refusal("sum --input records.npy", "holds records");
   expect_refusal("repeat --input counts.npy", "element 1 is -2");
+  expect_refusal("stencil --input counts.npy", "stencil takes a matrix, but the input has the shape (2)");
   expect_refusal("sum --device tpu", "there is no device 'tpu'");
   expect_refusal("median", "there is no algorithm 'median'");
   expect_refusal("sum cumsum", "exactly one algorithm");

@@ -68,7 +68,9 @@ TEST_F(Npy, Archives) {
   const std::string archive = folder / "arrays.npz";
   const auto records = random_values<Padded>(3);
   for (const bool compress : {false, true}) {
-    sf::save(archive, {{"zeros", sf::zeros({100'000})}, {"données", sf::asarray(records)}, {"none", sf::Array()}}, compress);
+    sf::save(archive,
+             {{"zeros", sf::zeros({100'000})}, {"données", sf::asarray(records)}, {"none", sf::Array()}},
+             compress);
     EXPECT_EQ(read_file(archive).size() < 10'000, compress);
     EXPECT_TRUE(same_bits(sf::load(archive, "données").to_vector<Padded>(), records));
     EXPECT_EQ(sf::load_all(archive).front().array.size(), 100'000);

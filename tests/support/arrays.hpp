@@ -18,7 +18,8 @@ Array make(const sf::Shape& shape, const std::vector<T>& elements) {
 Array noise(const sf::Shape& shape, std::uint32_t seed = 1);
 
 /// The shape, and the elements, converted on the host.
-testing::AssertionResult holds(const Array& array, const sf::Shape& shape, const std::vector<double>& elements, double tolerance = 0);
+testing::AssertionResult holds(const Array& array, const sf::Shape& shape,
+                               const std::vector<double>& elements, double tolerance = 0);
 testing::AssertionResult same(const Array& got, const Array& wanted, double tolerance = 0);
 std::vector<double> doubles(const Array& array);
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-
 #include <span>
 #include <streamfuse/array.hpp>
 #include <streamfuse/detail/shared.hpp>
@@ -16,8 +15,8 @@ struct HostElements {
   std::int64_t size = 0;
 };
 
-/// An array, a function of the index, or host elements. A container is asked for its elements only when the stream runs,
-/// so it may have grown since.
+/// An array, a function of the index, or host elements. A container is asked for its elements only when the
+/// stream runs, so it may have grown since.
 struct Source {
   Snapshot array{};
   Closure generator{};

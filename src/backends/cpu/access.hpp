@@ -13,7 +13,9 @@ struct Progression {
   int step = 0;
 
   /// Past this, whole vectors and a shuffle cost more than a gather.
-  std::optional<Progression> if_short() const { return std::abs(step) <= 4 ? std::optional(*this) : std::nullopt; }
+  std::optional<Progression> if_short() const {
+    return std::abs(step) <= 4 ? std::optional(*this) : std::nullopt;
+  }
 };
 
 struct Place {

@@ -140,7 +140,8 @@ Value Code::first_lanes(const Value& count, int lanes) {
   // Masks are integers here, and making one so keeps the vector units free.
   const Value bits = binary("lshr", like(left, -1), binary("sub", like(left, 64), left));
   const std::string narrow = lanes == 64 ? bits.name : assign("trunc {} to i{}", bits, lanes);
-  return {assign("bitcast i{} {} to {}", lanes, narrow, type_name(Type::boolean, lanes)), Type::boolean, lanes};
+  return {assign("bitcast i{} {} to {}", lanes, narrow, type_name(Type::boolean, lanes)), Type::boolean,
+          lanes};
 }
 
 Pointer Code::stack_memory(std::size_t bytes) {

@@ -114,7 +114,7 @@ class Code {
   void store(const Pointer& to, const Value& value);
   void prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead);
   /// Offsets count values of the type that is moved.
- Value gather(const Pointer& base, const Value& offsets, Type type);
+  Value gather(const Pointer& base, const Value& offsets, Type type);
   void scatter(const Pointer& base, const Value& offsets, const Value& value);
 
   Variable variable(const Value& start);

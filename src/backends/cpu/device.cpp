@@ -39,14 +39,16 @@ class Device final : public runtime::Device {
   void wait() override {}
   bool multiply(const runtime::MatrixProduct& product) override { return multiply_by_openblas(product); }
 
-  void run_source(const std::string& /*source*/, const std::string& entry, std::int64_t /*groups*/, int /*group_size*/,
-                  std::span<const Bits> /*arguments*/) override {
-    fail(ErrorKind::device, "launch: '{}' needs a CUDA or OpenCL device, but its arrays are on the cpu", entry);
+  void run_source(const std::string& /*source*/, const std::string& entry, std::int64_t /*groups*/,
+                  int /*group_size*/, std::span<const Bits> /*arguments*/) override {
+    fail(ErrorKind::device, "launch: '{}' needs a CUDA or OpenCL device, but its arrays are on the cpu",
+         entry);
   }
 
   runtime::Outcome run(const runtime::Launch& launch) override {
     // A loop can make any amount of work out of a few elements.
-    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop()) return interpret(launch);
+    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop())
+      return interpret(launch);
     return kernels_.find(launch.kernel)->run(launch);
   }
 

@@ -32,7 +32,8 @@ class FunctionEmitter {
     varies_ = ir::find_divergence(function, parameters);
     values_.resize(function.code.size());
     progressions_.resize(function.code.size());
-    if (&function == &kernel.body && varies_[0]) progressions_[0] = {code.extract(values_[0], literal(Type::int32, 0)), 1};
+    if (&function == &kernel.body && varies_[0])
+      progressions_[0] = {code.extract(values_[0], literal(Type::int32, 0)), 1};
   }
 
   Values emit() {
@@ -71,7 +72,7 @@ class FunctionEmitter {
     switch (instruction.op) {
       case Op::literal: return literal_bits(type, instruction.bits());
       case Op::team_size: return literal(type, mask_.lanes);
- case Op::argument: return code_.constant(instruction.slot(), type);
+      case Op::argument: return code_.constant(instruction.slot(), type);
       case Op::load: return load_words(code_, place(instruction), type, mask_);
       case Op::variable: return {code_.variable(operands[0]).address, type, lanes};
       case Op::cast: return code_.convert(operands[0], type);
@@ -106,7 +107,9 @@ class FunctionEmitter {
     return code_.extract(value, literal(Type::int32, 0));
   }
 
-  std::optional<Progression> progression(Id id) const { return varies_[id] ? progressions_[id] : Progression{values_[id], 0}; }
+  std::optional<Progression> progression(Id id) const {
+    return varies_[id] ? progressions_[id] : Progression{values_[id], 0};
+  }
 
   /// Keeps track of indices that rise evenly across the lanes, which need no gather or scatter.
   std::optional<Progression> follow(const Instruction& instruction) {
@@ -116,7 +119,8 @@ class FunctionEmitter {
     const auto b = progression(instruction.operands[1]);
     if (!a || !b) return std::nullopt;
     const Value first = emit_arithmetic(op, {a->first, b->first});
-    if (op != Op::multiply) return Progression{first, op == Op::add ? a->step + b->step : a->step - b->step}.if_short();
+    if (op != Op::multiply)
+      return Progression{first, op == Op::add ? a->step + b->step : a->step - b->step}.if_short();
     const Instruction& factor = function_.code[instruction.operands[a->step == 0 ? 0 : 1]];
     if (factor.op != Op::literal) return std::nullopt;
     const auto times = std::clamp<std::int64_t>(from_bits<std::int64_t>(factor.bits()), -64, 64);
@@ -127,7 +131,9 @@ class FunctionEmitter {
     const Id index = instruction.operands[0];
     const bool is_load = instruction.op == Op::load;
     const int width = is_load ? static_cast<int>(kernel_.captures.tables[instruction.slot()].port.width) : 1;
-    const auto to_word = [&](const Value& element) { return code_.binary("add", code_.binary("mul", element, width), is_load ? instruction.word() : 0); };
+    const auto to_word = [&](const Value& element) {
+      return code_.binary("add", code_.binary("mul", element, width), is_load ? instruction.word() : 0);
+    };
     const auto even = progression(index);
     return {code_.frame_pointer(offsetof(Frame, tables), instruction.slot()), to_word(values_[index]),
             even ? Progression{to_word(even->first), even->step * width}.if_short() : std::nullopt};
@@ -168,7 +174,8 @@ class FunctionEmitter {
 
   void begin_count(const Instruction& instruction, Id id) {
     const Value& end = values_[instruction.operands[1]];
-    open_.push_back({id, mask_, code_.label(), code_.label(), code_.variable(values_[instruction.operands[0]])});
+    open_.push_back(
+        {id, mask_, code_.label(), code_.label(), code_.variable(values_[instruction.operands[0]])});
     code_.jump(open_.back().head);
     code_.begin(open_.back().head);
     const Value index = values_[id] = code_.get(open_.back().running);

@@ -111,7 +111,8 @@ class KernelEmitter {
     const Variable row = code_.variable(first);
     code_.repeat_while([&] { return code_.binary("icmp slt", code_.get(row), end); },
                        [&] {
-                         emit_function(code_, kernel_, kernel_.body, {code_.get(row)}, literal(Type::boolean, true, lanes_));
+                         emit_function(code_, kernel_, kernel_.body, {code_.get(row)},
+                                       literal(Type::boolean, true, lanes_));
                          code_.set(row, code_.binary("add", code_.get(row), 1));
                        });
   }

@@ -15,7 +15,8 @@ constexpr int transposed = 112;
 
 /// Complex factors are passed by address.
 template <class Factor>
-using Gemm = void(int, int, int, int, int, int, Factor, const void*, int, const void*, int, Factor, void*, int);
+using Gemm = void(int, int, int, int, int, int, Factor, const void*, int, const void*, int, Factor, void*,
+                  int);
 
 struct Api {
   SharedLibrary library;
@@ -28,7 +29,8 @@ struct Api {
 const Api* open() {
   // OpenBLAS goes by the CPU's model, and gives one that is newer than itself its oldest kernels.
   const IsaKind kind = host_isa().kind;
-  if (kind == IsaKind::avx512 || kind == IsaKind::avx2) setenv("OPENBLAS_CORETYPE", kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 0);
+  if (kind == IsaKind::avx512 || kind == IsaKind::avx2)
+    setenv("OPENBLAS_CORETYPE", kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 0);
   return open_optional<Api>(settings().blas.empty() ? "libopenblas.so.0" : settings().blas);
 }
 
@@ -41,10 +43,11 @@ bool multiply_by_openblas(const runtime::MatrixProduct& product) {
     const auto& [type, batch, rows, columns, depth, a, b, c] = product;
     for (std::int64_t index = 0; index < batch; ++index) {
       const auto start = [&](const runtime::Matrix& matrix) {
-        return static_cast<char*>(matrix.buffer) + ((matrix.offset + (index * matrix.batch_stride)) * size_of(product.type));
+        return static_cast<char*>(matrix.buffer) +
+               ((matrix.offset + (index * matrix.batch_stride)) * size_of(product.type));
       };
-      gemm(row_major, a.is_transposed ? transposed : as_it_is, b.is_transposed ? transposed : as_it_is, rows, columns, depth, one, start(a),
-           a.leading, start(b), b.leading, zero, start(c), c.leading);
+      gemm(row_major, a.is_transposed ? transposed : as_it_is, b.is_transposed ? transposed : as_it_is, rows,
+           columns, depth, one, start(a), a.leading, start(b), b.leading, zero, start(c), c.leading);
     }
   };
   static constexpr std::array<std::complex<float>, 2> singles{0, 1};

@@ -124,8 +124,10 @@ class Program final : public runtime::Program {
   }
 
   Outcome run_rows(const Launch& launch) const {
-    const std::int64_t block = std::max(divide_up(least_block_steps, launch.row_size), launch.size / most_blocks);
-    for_each_block(launch, launch.kernel.in_order ? launch.size : block, [&](std::int64_t /*index*/, Frame frame) { call(body(), frame, launch, false); });
+    const std::int64_t block =
+        std::max(divide_up(least_block_steps, launch.row_size), launch.size / most_blocks);
+    for_each_block(launch, launch.kernel.in_order ? launch.size : block,
+                   [&](std::int64_t /*index*/, Frame frame) { call(body(), frame, launch, false); });
     return {launch.size};
   }
 

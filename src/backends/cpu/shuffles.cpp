@@ -118,7 +118,8 @@ void store_elements(Code& code, const Pointer& to, const Values& words, const Va
   }
   const Value whole = interleave(code, words);
   const auto past_the_cache = [&] {
-    code.line("store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", whole, to, std::gcd(whole.lanes * size_of(whole.type), cache_line));
+    code.line("store {}, ptr {}, align {}, !nontemporal !{{i32 1}}", whole, to,
+              std::gcd(whole.lanes * size_of(whole.type), cache_line));
   };
   code.choose(streaming, past_the_cache, [&] { code.store(to, whole); });
 }

@@ -60,7 +60,8 @@ void Sweep::run(const std::function<void(const Step&)>& body, int most_steps) {
       [&] {
         const Value position = code_.get(position_);
         const Value first_index = code_.binary("add", code_.frame_number(offsetof(Frame, first)), position);
-        body({code_.first_lanes(code_.binary("sub", count_, position), lanes_),code_.binary("add", code_.broadcast(first_index, lanes_), lane_numbers(Type::int64, lanes_)),
+        body({code_.first_lanes(code_.binary("sub", count_, position), lanes_),
+              code_.binary("add", code_.broadcast(first_index, lanes_), lane_numbers(Type::int64, lanes_)),
               source_ == ir::Source::expansion ? read_parents(first_index) : read_in_order()});
         code_.set(position_, code_.binary("add", position, lanes_));
       });
@@ -73,7 +74,7 @@ Values Sweep::read_in_order() {
   for (const Stream& input : inputs_) {
     const Pointer from = address(input);
     code_.prefetch(from, lanes_ * input.port.itemsize(), ahead);
-const Values loaded = load_elements(code_, from, input.port, lanes_);
+    const Values loaded = load_elements(code_, from, input.port, lanes_);
     words.insert(words.end(), loaded.begin(), loaded.end());
   }
   return words;

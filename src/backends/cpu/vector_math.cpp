@@ -16,11 +16,11 @@ std::string_view accuracy(Op op) {
     case Op::fmod: return "";
     case Op::hypot: return "u05";
     case Op::erfc: return "u15";
- case Op::atan:
- case Op::cbrt:
- case Op::sinh:
- case Op::cosh:
- case Op::tanh: return "u35";
+    case Op::atan:
+    case Op::cbrt:
+    case Op::sinh:
+    case Op::cosh:
+    case Op::tanh: return "u35";
     default: return "u10";
   }
 }

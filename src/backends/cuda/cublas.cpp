@@ -9,8 +9,8 @@ namespace {
 
 constexpr int allocation_failed = 3;
 
-using Gemm = int(void*, int, int, int, int, int, const void*, Address, int, long long, Address, int, long long, const void*, Address, int,
-                 long long, int);
+using Gemm = int(void*, int, int, int, int, int, const void*, Address, int, long long, Address, int,
+                 long long, const void*, Address, int, long long, int);
 
 /// A new handle's math mode never uses TF32 for these.
 struct Api {
@@ -27,7 +27,8 @@ const Api* open() {
   if (!settings().blas.empty()) return open_optional<Api>(settings().blas);
   for (int major = driver().version / 1000; major >= 12; --major) {
     for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
-      if (const Api* found = open_optional<Api>(fmt::format("{}libcublas.so.{}", folder, major))) return found;
+      if (const Api* found = open_optional<Api>(fmt::format("{}libcublas.so.{}", folder, major)))
+        return found;
     }
   }
   return nullptr;
@@ -42,19 +43,26 @@ bool Cublas::multiply(const Context::Scope& scope, const runtime::MatrixProduct&
 
   const Type type = product.type;
   const runtime::Matrix &a = product.a, &b = product.b, &c = product.c;
-  const auto start = [&](const runtime::Matrix& matrix) { return std::bit_cast<Address>(matrix.buffer) + (matrix.offset * size_of(product.type)); };
+  const auto start = [&](const runtime::Matrix& matrix) {
+    return std::bit_cast<Address>(matrix.buffer) + (matrix.offset * size_of(product.type));
+  };
   // 1 and then 0, each either real or complex.
   alignas(16) static constexpr std::array<float, 4> singles{1};
   alignas(16) static constexpr std::array<double, 4> doubles{1};
   const auto call = [&](Gemm* gemm, const auto& factors) {
     // cuBLAS is column-major, so it computes the transpose of c, as that of b times that of a.
-    return gemm(handle_, b.is_transposed, a.is_transposed, product.columns, product.rows, product.depth, factors.data(), start(b), b.leading,
-                b.batch_stride, start(a), a.leading, a.batch_stride, &factors[2], start(c), c.leading, c.batch_stride, product.batch);
+    return gemm(handle_, b.is_transposed, a.is_transposed, product.columns, product.rows, product.depth,
+                factors.data(), start(b), b.leading, b.batch_stride, start(a), a.leading, a.batch_stride,
+                &factors[2], start(c), c.leading, c.batch_stride, product.batch);
   };
   int status = api->set_stream(handle_, scope.stream());
-  if (status == 0 && real_type(type) == Type::float32) status = call(is_complex(type) ? api->cgemm : api->sgemm, singles);
-  if (status == 0 && real_type(type) == Type::float64) status = call(is_complex(type) ? api->zgemm : api->dgemm, doubles);
-  if (status != 0) fail(status == allocation_failed ? ErrorKind::memory : ErrorKind::device, "matmul: cuBLAS gave error {}", status);
+  if (status == 0 && real_type(type) == Type::float32)
+    status = call(is_complex(type) ? api->cgemm : api->sgemm, singles);
+  if (status == 0 && real_type(type) == Type::float64)
+    status = call(is_complex(type) ? api->zgemm : api->dgemm, doubles);
+  if (status != 0)
+    fail(status == allocation_failed ? ErrorKind::memory : ErrorKind::device, "matmul: cuBLAS gave error {}",
+         status);
   return true;
 }
 

@@ -80,12 +80,13 @@ bool Device::multiply(const runtime::MatrixProduct& product) {
   return multiply_by_library(product);
 }
 
-void Device::run_source(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
-                        std::span<const Bits> arguments) {
+void Device::run_source(const std::string& source, const std::string& entry, std::int64_t groups,
+                        int group_size, std::span<const Bits> arguments) {
   check_process();
   if (group_size < 1 || group_size > target_.largest_group || groups < 1 || groups > INT32_MAX / group_size) {
-    fail(ErrorKind::value, "launch: {} takes groups of 1 to {} threads, and 1 to 2^31 threads in all, not {} groups of {}", info_.name,
-         target_.largest_group, groups, group_size);
+    fail(ErrorKind::value,
+         "launch: {} takes groups of 1 to {} threads, and 1 to 2^31 threads in all, not {} groups of {}",
+         info_.name, target_.largest_group, groups, group_size);
   }
   const Source whole = wrap_source(source, entry, target_, group_size);
   const Lock lock(mutex_);

@@ -36,7 +36,7 @@ std::string expression(const ir::Kernel& kernel, const ir::Function& function, c
   switch (instruction.op) {
     case Op::literal: return literal(type, instruction.bits());
     case Op::team_size: return "SF_TEAM";
- case Op::argument: return from_bits(type, fmt::format("SF_CONSTANT({})", instruction.slot()));
+    case Op::argument: return from_bits(type, fmt::format("SF_CONSTANT({})", instruction.slot()));
     case Op::load:
       return fmt::format("launch->table{}[{} * {} + {}]", instruction.slot(), inputs[0],
                          kernel.captures.tables[instruction.slot()].port.width, instruction.word());
@@ -55,13 +55,14 @@ std::string expression(const ir::Kernel& kernel, const ir::Function& function, c
   }
 }
 
-std::string across(const ir::Kernel& kernel, const ir::Function& function, const Instruction& instruction, Id id) {
+std::string across(const ir::Kernel& kernel, const ir::Function& function, const Instruction& instruction,
+                   Id id) {
   const Type type = instruction.type;
   const Instruction combine{.op = instruction.combiner(), .type = type, .operands = {id, id}};
   const std::string own = fmt::format("v{}", id);
   const std::string combined = expression(kernel, function, combine, {own, from_bits(type, "other")});
-  return fmt::format("{0} {1} = v{2}; SF_ACROSS({1}, {3}, ({0})({4}))", type_name(type), own, instruction.operands[0],
-                     to_bits(type, own), combined);
+  return fmt::format("{0} {1} = v{2}; SF_ACROSS({1}, {3}, ({0})({4}))", type_name(type), own,
+                     instruction.operands[0], to_bits(type, own), combined);
 }
 
 std::string statement(const ir::Kernel& kernel, const ir::Function& function, Id id, bool is_spread) {
@@ -71,12 +72,17 @@ std::string statement(const ir::Kernel& kernel, const ir::Function& function, Id
   switch (instruction.op) {
     case Op::write: return fmt::format("{} = {};", inputs[0], inputs[1]);
     case Op::store:
-      return fmt::format("if ({}) launch->table{}[{}] = {};", is_spread ? "is_live" : "is_live && sf_member() == 0", instruction.slot(), inputs[0], inputs[1]);
-    case Op::store_max: return fmt::format("sf_atomic_max(launch->table{} + {}, {});", instruction.slot(), inputs[0], inputs[1]);
+      return fmt::format("if ({}) launch->table{}[{}] = {};",
+                         is_spread ? "is_live" : "is_live && sf_member() == 0", instruction.slot(), inputs[0],
+                         inputs[1]);
+    case Op::store_max:
+      return fmt::format("sf_atomic_max(launch->table{} + {}, {});", instruction.slot(), inputs[0],
+                         inputs[1]);
     case Op::across: return across(kernel, function, instruction, id);
     case Op::begin_count:
       return fmt::format("for (i64 v{0} = {1} + {3}; v{0} < {2}; v{0} += {4}) {{", id, inputs[0], inputs[1],
-                         instruction.is_spread() ? "sf_member()" : "0", instruction.is_spread() ? "SF_TEAM" : "1");
+                         instruction.is_spread() ? "sf_member()" : "0",
+                         instruction.is_spread() ? "SF_TEAM" : "1");
     case Op::begin_if: return fmt::format("if ({}) {{", inputs[0]);
     case Op::begin_loop: return "for (;;) {";
     case Op::exit_unless: return fmt::format("if (!{}) break;", inputs[0]);
@@ -110,8 +116,8 @@ std::string emit_statements(const ir::Kernel& kernel, const ir::Function& functi
   std::string text;
   Id spread_until = 0;
   for (Id id = 0; id < function.code.size(); ++id) {
- if (function.code[id].is_spread()) spread_until = function.region_end(id);
- const bool is_parameter = id < function.parameter_count;
+    if (function.code[id].is_spread()) spread_until = function.region_end(id);
+    const bool is_parameter = id < function.parameter_count;
     text += is_parameter ? fmt::format("  {} v{} = {};\n", type_name(function.type(id)), id, parameters[id])
                          : fmt::format("  {}\n", statement(kernel, function, id, id < spread_until));
   }

@@ -135,7 +135,7 @@ class Emitter {
     const bool commutes = kernel_.fold.size() == 0 || kernel_.fold.commutative;
     define("GROUP", tiling_.group);
     define("TEAM", tiling_.team);
- define("PACK", tiling_.pack);
+    define("PACK", tiling_.pack);
     define("PACKS", tiling_.packs);
     define("LOG_ITEMS", std::countr_zero(static_cast<unsigned>(tiling_.items())));
     define("LIGHT", tiling_.is_light);
@@ -148,7 +148,7 @@ class Emitter {
     define("READS", !kernel_.inputs.empty());
     define("WRITES", !kernel_.outputs.empty());
     define("ROW_TEAMS", kernel_.source == ir::Source::rows);
- define("FILTERS", kernel_.filters);
+    define("FILTERS", kernel_.filters);
     define("FOLDS", kernel_.fold.size() > 0);
     define("COMMUTES", commutes);
     define("ROUNDS", fold_rounds(kernel_));
@@ -175,11 +175,12 @@ class Emitter {
         source_.has_constant_buffer
             ? Strings{"const SF_GLOBAL u64*, constants"}
             : each(slots.size(), [&](auto at) { return fmt::format("u64, constant{}", slots[at]); });
-    define_list("ARGUMENTS", Strings{"SF_GLOBAL u64*, control", "SF_GLOBAL i64*, first_parents"} +
-                                 pointers("input", "const ", kernel_.inputs) +
-                                 pointers("table", kernel_.source == ir::Source::rows ? "" : "const ", tables) +
-                                 pointers("output", "", kernel_.outputs) + constants +
-                                 Strings{"i64, parents", "i64, tiles_per_group"});
+    define_list("ARGUMENTS",
+                Strings{"SF_GLOBAL u64*, control", "SF_GLOBAL i64*, first_parents"} +
+                    pointers("input", "const ", kernel_.inputs) +
+                    pointers("table", kernel_.source == ir::Source::rows ? "" : "const ", tables) +
+                    pointers("output", "", kernel_.outputs) + constants +
+                    Strings{"i64, parents", "i64, tiles_per_group"});
 
     const auto layouts = [&](std::string_view name, std::span<const ir::Port> ports) {
       return each(ports.size(), [&](auto at) {
@@ -302,9 +303,12 @@ Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling&
 }
 
 Source wrap_source(const std::string& text, const std::string& entry, const Target& target, int group_size) {
-  return {fmt::format("#define SF_GROUP {}\n#define SF_RESIDENT_GROUPS 1\n#define SF_USES_FLOAT64 {:d}\n{}\n#line 1\n{}", group_size,
-                      target.has_float64, target.prelude, text),
-          {entry}, {}};
+  return {
+      fmt::format(
+          "#define SF_GROUP {}\n#define SF_RESIDENT_GROUPS 1\n#define SF_USES_FLOAT64 {:d}\n{}\n#line 1\n{}",
+          group_size, target.has_float64, target.prelude, text),
+      {entry},
+      {}};
 }
 
 }  // namespace streamfuse::gpu
