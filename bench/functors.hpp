@@ -34,8 +34,9 @@ struct RootIfOverHalf {
 struct SumOverRanks {
   BENCH_CALLABLE float operator()(const thrust::tuple<float, std::int32_t>& item) const {
     float sum = 0;
-    for (std::int32_t rank = 0; rank < thrust::get<1>(item); ++rank)
+    for (std::int32_t rank = 0; rank < thrust::get<1>(item); ++rank) {
       sum += thrust::get<0>(item) * static_cast<float>(rank);
+    }
     return sum;
   }
 };

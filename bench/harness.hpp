@@ -60,8 +60,9 @@ class Harness {
     const double first = milliseconds(1);
     const int batch = std::max(1, static_cast<int>(1 / milliseconds(1)));
     std::vector<double> samples;
-    for (double spent = 0; samples.size() < 5 || spent < 150; spent += samples.back())
+    for (double spent = 0; samples.size() < 5 || spent < 150; spent += samples.back()) {
       samples.push_back(milliseconds(batch));
+    }
     std::sort(samples.begin(), samples.end());
     std::printf(
         "{\"contender\": \"%s\", \"case\": \"%s\", \"first_ms\": %g, \"ms\": %g, \"checksum\": %.9g}\n",
@@ -74,8 +75,9 @@ class Harness {
   template <class T, class Convert>
   static std::vector<T> generate(std::int64_t size, std::uint32_t seed, const Convert& convert) {
     std::vector<T> values(size);
-    for (std::int64_t index = 0; index < size; ++index)
+    for (std::int64_t index = 0; index < size; ++index) {
       values[index] = convert(scramble(index + (seed << 29)));
+    }
     return values;
   }
 

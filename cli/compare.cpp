@@ -51,8 +51,9 @@ std::vector<const Workload*> choose_workloads(const CompareOptions& options,
                                            workload->name, fmt::join(file->shape(), ", ")));
     }
   }
-  if (options.output && chosen.size() != 1)
+  if (options.output && chosen.size() != 1) {
     throw std::runtime_error("--output holds one result, so name exactly one algorithm");
+  }
   return chosen;
 }
 
@@ -120,8 +121,9 @@ bool compare(const CompareOptions& options) {
   if (options.output && passed) sf::save(*options.output, first_result);
   fmt::print("{}", options.as_json ? format_json(rows) : format_table(rows) + verdict(rows) + '\n');
   for (const Row& row : rows) {
-    if (!row.checked)
+    if (!row.checked) {
       fmt::print(stderr, "streamfuse: {} on {} failed: {}\n", row.algorithm, row.device, row.problem);
+    }
   }
   return passed;
 }

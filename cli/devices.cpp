@@ -39,8 +39,9 @@ void print_text() {
                gibibytes(device.memory_bytes), gibibytes(device.largest_buffer_bytes));
     fmt::print("{:<10}{}\n", "", fmt::join(device.features, ", "));
   }
-  for (const sf::MissingBackend& backend : sf::missing_backends())
+  for (const sf::MissingBackend& backend : sf::missing_backends()) {
     fmt::print("{:<10}not available: {}\n", backend.name, backend.reason);
+  }
 }
 
 }  // namespace

@@ -11,8 +11,9 @@ namespace {
 
 std::string list_algorithms() {
   std::string text = "Algorithms:";
-  for (const auto* workload : workloads::all())
+  for (const auto* workload : workloads::all()) {
     text += fmt::format("\n  {:<10}{}", workload->name, workload->summary);
+  }
   return text;
 }
 

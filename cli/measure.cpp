@@ -38,8 +38,9 @@ void time_into(Row& row, const auto& once) {
   row.first_ms = once().total();
   std::vector<Times> samples;
   double spent = 0;
-  while (samples.size() < 200 && spent < (samples.size() < 5 ? 2000 : 100))
+  while (samples.size() < 200 && spent < (samples.size() < 5 ? 2000 : 100)) {
     spent += samples.emplace_back(once()).total();
+  }
   const auto median = [&](double Times::* part) {
     const auto middle = samples.begin() + (std::ssize(samples) / 2);
     std::ranges::nth_element(samples, middle, {}, part);
@@ -56,8 +57,9 @@ double bytes_of(const Column& column) {
 }
 
 std::string summarize(const Column& result, bool is_single_number) {
-  if (is_single_number)
+  if (is_single_number) {
     return std::visit([](const auto& values) { return fmt::format("{}", values.front()); }, result);
+  }
   return fmt::format("{} element{}", workloads::size_of(result), workloads::size_of(result) == 1 ? "" : "s");
 }
 
@@ -68,8 +70,9 @@ std::string find_difference(const Column& result, const Column& expected, double
   return std::visit(
       [&]<class T>(const std::vector<T>& values) -> std::string {
         const auto& wanted = std::get<std::vector<T>>(expected);
-        if (values.size() != wanted.size())
+        if (values.size() != wanted.size()) {
           return fmt::format("it gave {} elements, and the serial loop {}", values.size(), wanted.size());
+        }
         const auto [got, want] = std::ranges::mismatch(values, wanted, [&](T a, T b) {
           if constexpr (std::is_floating_point_v<T>) {
             if (std::abs(a - b) <= tolerance || (std::isnan(a) && std::isnan(b))) return true;

@@ -108,8 +108,9 @@ std::string format_json(std::span<const Row> rows) {
 
 std::string verdict(std::span<const Row> rows) {
   const auto failures = std::ranges::count(rows, false, &Row::checked);
-  if (failures > 0)
+  if (failures > 0) {
     return fmt::format("Verdict: none, since {} of these results failed the check.", failures);
+  }
   const bool has_gpu = std::ranges::count(rows, false, &Row::is_cpu) > 0;
   return fmt::format("Verdict: {}.", has_gpu ? verdict_with_gpu(rows) : verdict_without_gpu(rows));
 }

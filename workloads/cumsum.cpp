@@ -17,8 +17,9 @@ void run_serially(const Column& input, std::size_t /*columns*/, Column& output) 
         std::vector<Result>& totals = reuse<Result>(output);
         totals.resize(values.size());
         SerialSum<T> total = 0;
-        for (std::size_t index = 0; index < values.size(); ++index)
+        for (std::size_t index = 0; index < values.size(); ++index) {
           totals[index] = static_cast<Result>(total += values[index]);
+        }
       },
       input);
 }

@@ -15,8 +15,9 @@ void run_serially(const Column& input, std::size_t columns, Column& output) {
       std::vector<double> sums(columns);
       for (std::size_t row = 0; row < rows; ++row) {
         const auto* line = &values[row * columns];
-        for (std::size_t second = 0; second < columns; ++second)
+        for (std::size_t second = 0; second < columns; ++second) {
           sums[second] += static_cast<double>(line[first]) * static_cast<double>(line[second]);
+        }
       }
       products.insert(products.end(), sums.begin(), sums.end());
     }
@@ -29,8 +30,9 @@ double tolerance(const Column& input, std::size_t columns) {
   std::visit(
       [&](const auto& values) {
         for (std::size_t index = 0; index < values.size(); ++index) {
-          if (const double square = std::pow(values[index], 2); std::isfinite(square))
+          if (const double square = std::pow(values[index], 2); std::isfinite(square)) {
             squares[index % columns] += square;
+          }
         }
       },
       input);

@@ -61,8 +61,9 @@ void run_serially(const Column& input, std::size_t /*columns*/, Column& output) 
           std::vector<std::int64_t>& indices = reuse<std::int64_t>(output);
           indices.resize(checked_total(counts));
           auto next = indices.begin();
-          for (std::int64_t index = 0; index < std::ssize(counts); ++index)
+          for (std::int64_t index = 0; index < std::ssize(counts); ++index) {
             next = std::fill_n(next, counts[index], index);
+          }
         }
       },
       input);

@@ -12,8 +12,9 @@ void run_serially(const Column& input, std::size_t columns, Column& output) {
         turned.resize(values.size());
         const std::size_t rows = values.size() / columns;
         for (std::size_t column = 0; column < columns; ++column) {
-          for (std::size_t row = 0; row < rows; ++row)
+          for (std::size_t row = 0; row < rows; ++row) {
             turned[(column * rows) + row] = values[(row * columns) + column];
+          }
         }
       },
       input);

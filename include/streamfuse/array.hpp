@@ -18,10 +18,11 @@ using Shape = std::vector<std::int64_t>;
 class Indexed;
 
 // X(the operator, its function)
-#define STREAMFUSE_ARITHMETIC(X)                                                                \
-  X(+, add)                                                                                     \
-  X(-, subtract) X(*, multiply) X(/, divide) X(%, remainder) X(&, bitwise_and) X(|, bitwise_or) \
-      X(^, bitwise_xor) X(<<, bitwise_left_shift) X(>>, bitwise_right_shift)
+// clang-format off
+#define STREAMFUSE_ARITHMETIC(X) \
+  X(+, add) X(-, subtract) X(*, multiply) X(/, divide) X(%, remainder) X(&, bitwise_and) X(|, bitwise_or) \
+  X(^, bitwise_xor) X(<<, bitwise_left_shift) X(>>, bitwise_right_shift)
+// clang-format on
 
 /// N-dimensional elements on a device. Operations are recorded, and run fused when a result is read.
 /// As in Python, copying or assigning an Array gives another name for the same elements; sf::copy
@@ -118,6 +119,8 @@ class Indexed : public Array {
   Array& operator=(const Array& other) & { return Array::operator=(other); }
   Array& operator=(const Indexed& other) & { return Array::operator=(other); }
   // NOLINTEND(misc-unconventional-assign-operator)
+  void assign(const Array& value) && { std::move(*this) = value; }
+  void assign(const Array& value) & { Array::assign(value); }
 
 #define STREAMFUSE_IN_PLACE(symbol, function)    \
   void operator symbol##=(const Array& other)&&; \

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <limits>
+#include <numbers>
 #include <streamfuse/array.hpp>
 #include <streamfuse/detail/kernel.hpp>
 
 namespace streamfuse {
 
-inline constexpr double e = 2.718281828459045;
-inline constexpr double pi = 3.141592653589793;
+inline constexpr double e = std::numbers::e;
+inline constexpr double pi = std::numbers::pi;
 inline constexpr double inf = std::numeric_limits<double>::infinity();
 inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
@@ -50,8 +51,8 @@ using AxisIndex = std::int64_t;
 /// The elements `function(i, j, ...)`, for a kernel of one int64 index for each axis:
 /// `sf::tabulate({rows, columns}, [&](auto i, auto j) { return grid(i, j + 1) - grid(i, j); })`
 template <std::size_t Rank, class F>
-Array tabulate(const std::int64_t (&shape)[Rank],
-               F&& function) {  // NOLINT(modernize-avoid-c-arrays): it counts the braces' items
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): it counts the braces' items
+Array tabulate(const std::int64_t (&shape)[Rank], F&& function) {
   return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
     using Result = detail::ElementOf<std::invoke_result_t<F&, Var<detail::AxisIndex<Axis>>&...>>;
     const auto kernel = [&](auto&... indices) { return function(indices...); };

@@ -9,7 +9,7 @@ namespace streamfuse {
 
 /// An array over memory that the caller keeps alive: a host pointer, a CUDA pointer in the device's
 /// primary context, or a cl_mem of native_context(). Strides count elements, and are row-major by
-/// default. Device memory must be aligned to 16 bytes, and have no negative stride.
+/// default. Device memory has no negative stride, and a CUDA pointer is aligned to 16 bytes.
 Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"),
            const Shape& strides = {});
 

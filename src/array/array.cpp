@@ -1,6 +1,7 @@
 // An Array's own members, and its ways into and out of streams.
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "array/evaluate.hpp"
 #include "runtime/registry.hpp"
@@ -11,6 +12,9 @@ using namespace detail;
 using runtime::place_of;
 
 namespace {
+
+/// In one kernel.
+constexpr std::size_t most_siblings = 8;
 
 Array upload(const void* elements, const DType& dtype, const Shape& shape, Device device) {
   const Array array = allocate(dtype, shape, device);
@@ -29,7 +33,7 @@ Array weak_number(const void* number, Type type) {
   }
   if (wide == uint64 && leaves.front() <= INT64_MAX) wide = int64;
   Array array = constant(is_complex(type) ? complex128 : wide, leaves, {}, Device());
-  array.state()->is_weak = true;
+  array.state()->number = leaves.front();
   return array;
 }
 
@@ -86,8 +90,9 @@ Array Array::to(Device device) const {
   if (device == this->device()) return *this;
   Dense dense = read_dense(*this);
   runtime::Device& place = place_of(device);
-  if (&place != &dense.data->home())
+  if (&place != &dense.data->home()) {
     dense.data = share<runtime::Data>(place, dense.data->copy_to(place), dense.data->bytes());
+  }
   dense.device = device;
   return array_of(dense);
 }
@@ -110,8 +115,8 @@ void Array::read_item(const DType& dtype, void* element) const {
   const auto is_plain = [](const DType& each) { return !each.is_record() && each.type() <= float64; };
   if (is_plain(dtype) && is_plain(this->dtype())) {
     Bits bits = 0;
-    if (state_->is_weak) {
-      bits = view_of(*this).value->leaves.front();
+    if (is_weak(*this)) {
+      bits = weak_bits(*this);
     } else {
       download(read_dense(*this), this->dtype(), {&bits, 1});
     }
@@ -126,18 +131,20 @@ void Array::read_item(const DType& dtype, void* element) const {
 
 void eval(std::span<const Array> arrays) {
   const GraphLock lock;
-  List<View> views;
-  for (const Array& array : arrays) views.push_back(view_of(array));
-  for (const View& first : views) {
-    List<Value*> together{first.value.get()};
-    for (const View& other : views) {
-      const Value& value = *other.value;
-      const bool matches = value.shape == first.value->shape && value.device == first.value->device;
-      if (matches && !value.is_leaf() && !first.value->is_leaf() && std::ranges::count(together, &value) == 0)
-        together.push_back(other.value.get());
+  std::vector<View> views(arrays.size());
+  std::ranges::transform(arrays, views.begin(), view_of);
+  std::map<std::pair<Extents, runtime::Device*>, List<Value*>> alike;
+  for (const View& view : views) {
+    Value& value = *view.value;
+    List<Value*>& together = alike[{value.shape, value.device.get()}];
+    if (value.is_leaf()) {
+      evaluate(value);
+    } else if (std::ranges::count(together, &value) == 0) {
+      together.push_back(&value);
     }
-    evaluate(together);
+    if (together.size() == most_siblings) evaluate(std::exchange(together, {}));
   }
+  for (const auto& [kind, together] : alike) evaluate(together);
 }
 
 std::string explain(const Array& array) {
@@ -146,9 +153,10 @@ std::string explain(const Array& array) {
 }
 
 Type detail::number_type(const Array& array, std::string_view operation) {
-  if (array.dtype().is_record())
+  if (array.dtype().is_record()) {
     fail(ErrorKind::type, "{}: it takes numbers, not records of {}; pick a field", operation,
          array.dtype().name());
+  }
   return array.dtype().type();
 }
 
@@ -163,8 +171,9 @@ Source detail::source_of(const Array& array, const DType& wanted) {
   const GraphLock lock;
   const View view = lasting_view_of(array);
   const bool is_whole = view.layout.is_all_of(view.value->size) && view.value->dtype == array.dtype();
-  if (is_whole || array.dtype() != wanted || view.layout.size() == 0)
+  if (is_whole || array.dtype() != wanted || view.layout.size() == 0) {
     return {.array = snapshot_of(array, wanted)};
+  }
   evaluate(*view.value);
   return {.generator = generator_of(view), .elements = {nullptr, view.layout.size()}};
 }

@@ -30,9 +30,10 @@ Array diagonals(std::int64_t rows, std::int64_t columns, Device device) {
 Array triangle(const Array& x, std::string_view name, Array (*keeps)(const Array&, const Array&),
                std::int64_t diagonal) {
   const Shape shape = x.shape();
-  if (shape.size() < 2)
+  if (shape.size() < 2) {
     fail(ErrorKind::value, "{}: it takes two dimensions or more, not the shape {}", name,
          format_shape(shape));
+  }
   return where(keeps(diagonals(shape.end()[-2], shape.back(), x.device()), diagonal), x,
                zeros_on({}, x.dtype(), x.device()));
 }
@@ -46,8 +47,9 @@ std::int64_t range_length(const Array& start, const Array& stop, const Array& st
     };
     length = std::ceil((exact(stop) - exact(start)) / exact(step));
   }
-  if (!(length < size_limit))
+  if (!(length < size_limit)) {
     fail(ErrorKind::value, "arange: its length must be under 2^62, but is {}", length);
+  }
   return static_cast<std::int64_t>(std::max(length, 0.0L));
 }
 
@@ -86,6 +88,9 @@ Array arange(const Array& start, const Array& stop, const Array& step, OptionalT
 }
 
 Array linspace(const Array& start, const Array& stop, std::int64_t count, OptionalType type, bool endpoint) {
+  if (start.ndim() > 0 || stop.ndim() > 0) {
+    fail(ErrorKind::value, "linspace: its ends must be single numbers");
+  }
   const Type wide = result_type(promote(std::array{start, stop}, "linspace"), float64);
   const Type result = type.value_or(wide);
   const Array index = positions(Extents{count});
@@ -104,8 +109,9 @@ Array tril(const Array& x, std::int64_t diagonal) { return triangle(x, "tril", l
 Array triu(const Array& x, std::int64_t diagonal) { return triangle(x, "triu", greater_equal, diagonal); }
 
 std::vector<Array> meshgrid(const std::vector<Array>& arrays, std::string_view indexing) {
-  if (indexing != "xy" && indexing != "ij")
+  if (indexing != "xy" && indexing != "ij") {
     fail(ErrorKind::value, "meshgrid: the indexing is 'xy' or 'ij', not '{}'", indexing);
+  }
   std::vector<Array> axes;
   for (const Array& array : arrays) {
     Shape shape(arrays.size(), 1);
@@ -121,8 +127,9 @@ std::vector<Array> meshgrid(const std::vector<Array>& arrays, std::string_view i
 Array detail::tabulate(std::span<const std::int64_t> shape, const Closure& function, const DType& dtype) {
   const GraphLock lock;
   List<Array> placed;
-  for (const ir::Table& table : function->captures.tables)
+  for (const ir::Table& table : function->captures.tables) {
     placed.push_back(positions({}, Device(table.named_device)));
+  }
   const Device device = common_device(placed, "tabulate");
   List<Array> indices;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

@@ -71,7 +71,7 @@ Array apply_rule(const Rule& rule, List<Array, 2> operands) {
   const Type type = working_type(rule, promote(operands, rule.name));
   List<Type, 2> types;
   for (Array& operand : operands) {
-    if (operand.state()->is_weak) operand = as_type(operand, type);
+    if (is_weak(operand)) operand = as_type(operand, type);
     types.push_back(operand.dtype().type());
   }
   const Closure function = compose(types, [&](ir::Builder& builder, auto leaves) {
@@ -93,12 +93,13 @@ Array compare(const Rule& rule, Array a, Array b) {
   const auto is_exact = [&](const Array& x) { return is_integer(number_type(x, rule.name)); };
   if (!is_exact(a) || !is_exact(b)) return apply_rule(rule, {a, b});
   for (const auto& [number, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
-    if (!number->state()->is_weak) continue;
+    if (!is_weak(*number)) continue;
     const IntegerInfo limits = iinfo(other->dtype().type());
-    const Bits bits = view_of(*number).value->leaves.front();
+    const Bits bits = weak_bits(*number);
     const bool is_negative = number->dtype() == int64 && from_bits<std::int64_t>(bits) < 0;
-    if (is_negative ? from_bits<std::int64_t>(bits) < limits.min : bits > limits.max)
+    if (is_negative ? from_bits<std::int64_t>(bits) < limits.min : bits > limits.max) {
       *number = with_layout(*number, {});
+    }
   }
   if (promote(std::array{a, b}, rule.name) != float64) return apply_rule(rule, {a, b});
   const Array by_bits = apply_rule(rule, {astype(a, uint64), astype(b, uint64)});
@@ -183,12 +184,13 @@ COMPARISON(greater_equal, REAL(a >= b))
 
     Array pow(const Array& a, const Array& b) {
   // Here, and never when a constant is baked in, so that baking cannot change a result.
-  if (b.state()->is_weak && !is_complex(b.dtype().type())) {
-    const Bits exponent = ir::evaluate(Op::cast, b.dtype().type(), float64, view_of(b).value->leaves.front());
+  if (is_weak(b) && !is_complex(b.dtype().type())) {
+    const Bits exponent = ir::evaluate(Op::cast, b.dtype().type(), float64, weak_bits(b));
     const Type common = promote(std::array{a, b}, "pow");
     if (from_bits<double>(exponent) == 2) return square(as_type(a, common));
-    if (from_bits<double>(exponent) < 0 && is_integer(common))
+    if (from_bits<double>(exponent) < 0 && is_integer(common)) {
       fail(ErrorKind::value, "pow: an integer has no negative powers; make the base a float");
+    }
   }
   return apply_rule(
       {"pow", Domain::numbers, Range::same, REAL(ir::power(a, b)), COMPLEX(ir::complex::pow(a, b))}, {a, b});
@@ -211,8 +213,9 @@ Array where(const Array& condition, const Array& a, const Array& b) {
   }
   const Closure choose = compose(types, [](ir::Builder& builder, auto leaves) {
     ir::Ids chosen;
-    for (std::size_t leaf = 1, count = leaves.size() / 2; leaf <= count; ++leaf)
+    for (std::size_t leaf = 1, count = leaves.size() / 2; leaf <= count; ++leaf) {
       chosen.push_back(builder.apply(Op::select, leaves[0], leaves[leaf], leaves[count + leaf]));
+    }
     return chosen;
   });
   return map_arrays("where", std::array{as_type(condition, boolean), converted(a), converted(b)}, dtype,
@@ -222,8 +225,7 @@ Array where(const Array& condition, const Array& a, const Array& b) {
 Array clip(const Array& x, const std::optional<Array>& min, const std::optional<Array>& max) {
   // A C++ integer past the type's range is no bound at all.
   const auto within_range = [&](const Array& bound) -> Array {
-    if (!bound.state()->is_weak || bound.dtype() != int64 || !is_integer(number_type(x, "clip")))
-      return bound;
+    if (!is_weak(bound) || bound.dtype() != int64 || !is_integer(number_type(x, "clip"))) return bound;
     const IntegerInfo limits = iinfo(x.dtype().type());
     return std::clamp<std::int64_t>(bound.item<std::int64_t>(), limits.min,
                                     std::min<std::uint64_t>(limits.max, INT64_MAX));

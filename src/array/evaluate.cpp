@@ -49,14 +49,17 @@ void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t part
 
 void run_rows(const Rows& rows, Device device) {
   std::map<const Value*, Shared<runtime::Data>> fresh;
-  for (const Value* result : rows.results)
+  for (const Value* result : rows.results) {
     fresh[result] = allocate_data(device, byte_count(rows.parts, result->bytes()));
+  }
   runtime::Device& place = place_of(device);
   List<void*> tables;
-  for (const ir::Table& table : rows.kernel.captures.tables)
+  for (const ir::Table& table : rows.kernel.captures.tables) {
     tables.push_back(table.data ? table.data->on(place) : nullptr);
-  for (const auto& [slot, value] : rows.tables)
+  }
+  for (const auto& [slot, value] : rows.tables) {
     tables[slot] = (fresh.contains(value) ? fresh[value] : value->data)->on(place);
+  }
 
   runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
   place.run({.kernel = rows.kernel, .size = rows.count, .tables = tables, .row_size = rows.row_size});
@@ -124,8 +127,9 @@ class Evaluator {
   /// A reduce to one number is a stream's, which needs one launch however long it is.
   bool reduce_as_stream(Value& value, std::string_view reason) {
     if (value.kind != Value::Kind::reduce || value.size != 1 ||
-        element_count(value.folded()) <= plan::most_unrolled)
+        element_count(value.folded()) <= plan::most_unrolled) {
       return false;
+    }
     const View& operand = value.operands.front().view;
     plan::Step step = prepare({.shape = operand.layout.shape,
                                .device = value.device,
@@ -173,8 +177,9 @@ class Evaluator {
     for (const Value* result : rows->results) bytes += result->bytes();
     assumed_.insert(rows->results.begin(), rows->results.end());
     note(*rows, "", bytes * rows->parts, rows->parts > 1 ? "the reduction is shared out in parts" : reason);
-    if (rows->parts > 1)
+    if (rows->parts > 1) {
       note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}}, "the parts' totals", bytes, reason);
+    }
   }
 
   std::string* report_;
@@ -194,8 +199,9 @@ Request flat_request(std::span<const View> views, Device device) {
 void evaluate(std::span<Value* const> values) { Evaluator().evaluate(values); }
 
 void perform(const Request& request) {
-  if (element_count(request.shape) > 0)
+  if (element_count(request.shape) > 0) {
     run_rows(std::get<Rows>(Evaluator().prepare(request)), request.device);
+  }
 }
 
 Pipeline stream_of(std::span<const View> views, Device device) {
@@ -222,8 +228,9 @@ Closure generator_of(const View& view) {
   Request request = flat_request({&view, 1}, view.value->device);
   request.takes_inputs = false;
   Flat flat = std::get<Flat>(Evaluator().prepare(request));
-  for (const auto& [slot, value] : flat.tables)
+  for (const auto& [slot, value] : flat.tables) {
     flat.function->captures.tables[slot] = {value->data, ir::port_for(value->dtype), value->device.get()};
+  }
   return std::move(flat.function).as_const();
 }
 
@@ -243,8 +250,9 @@ List<Scalar, 2> scalars_of(const DType& dtype, std::span<const Bits> leaves) {
 
 Dense dense_of(const Array& array) {
   View view = lasting_view_of(array);
-  if (!view.layout.is_all_of(view.value->size) || view.value->dtype != array.dtype())
+  if (!view.layout.is_all_of(view.value->size) || view.value->dtype != array.dtype()) {
     view = view_of(copy_on(array, array.device()));
+  }
   evaluate(*view.value);
   return {view.value->data, array.dtype(), view.layout.shape, view.value->size, view.value->device};
 }

@@ -1,59 +1,13 @@
-// Recording operations, and keeping what is pending within bounds.
+// Making arrays, and recording operations on them.
 #include <algorithm>
-#include <numeric>
 
+#include "array/bounds.hpp"
 #include "array/evaluate.hpp"
 #include "ir/words.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse::detail {
 namespace {
-
-constexpr std::int64_t most_nodes = 160;
-constexpr std::int64_t most_inputs = 24;
-constexpr std::int64_t most_kept_bytes = 256 << 20;
-
-/// What a pending value really keeps alive, counting shared operands once.
-struct Census {
-  explicit Census(Value& root) { visit(root); }
-
-  void visit(Value& value) {
-    if (!seen.insert(&value).second) return;
-    for (const Value::Operand& operand : value.operands) visit(*operand.view.value);
-    if (value.kind == Value::Kind::stored) {
-      ++inputs;
-      if (!value.is_held()) orphans.push_back(static_cast<std::int64_t>(value.bytes()));
-    } else if (!value.is_leaf() && value.is_held() && oldest_held == nullptr) {
-      oldest_held = &value;
-    }
-  }
-
-  bool is_within_bounds() const {
-    const bool keeps_much = orphans.size() > 2 && std::accumulate(orphans.begin(), orphans.end(),
-                                                                  std::int64_t{0}) > most_kept_bytes;
-    return std::ssize(seen) <= most_nodes && inputs <= most_inputs && !keeps_much;
-  }
-
-  std::set<const Value*> seen;
-  std::int64_t inputs = 0;
-  std::vector<std::int64_t> orphans;  ///< The bytes of each input that the user has let go.
-  Value* oldest_held = nullptr;
-};
-
-/// Cutting at a value that the user holds makes the steps of a loop repeat the same kernels.
-void keep_within_bounds(Value& value) {
-  if (value.nodes <= most_nodes && value.inputs <= most_inputs && value.input_bytes <= most_kept_bytes)
-    return;
-  for (;;) {
-    const Census census(value);
-    if (census.is_within_bounds()) {
-      value.nodes = std::ssize(census.seen);
-      value.inputs = census.inputs;
-      return;
-    }
-    evaluate(*census.oldest_held);
-  }
-}
 
 View broadcast_view(View view, std::span<const std::int64_t> shape, std::string_view operation) {
   if (!std::ranges::equal(view.layout.shape, shape)) view.layout = view.layout.broadcast(shape, operation);
@@ -86,7 +40,12 @@ Array map_views(std::string_view name, List<View, 3> views, const DType& dtype, 
 ArrayState& settled(const Array& array) {
   const GraphLock lock;
   ArrayState& state = *array.state();
-  if (state.selection) state = *array_of(to_dense(stream_of(*state.selection), state.dtype)).state();
+  if (state.selection) {
+    const Array selected = array_of(to_dense(stream_of(*state.selection), state.dtype));
+    state.storage = selected.state()->storage;
+    state.window = selected.state()->window;
+    state.selection.reset();
+  }
   return state;
 }
 
@@ -120,15 +79,16 @@ Array array_of(const Dense& dense) {
 }
 
 Array array_of(Selection selection, const DType& dtype) {
-  if (selection.elements.layout.size() == 0)
+  if (selection.elements.layout.size() == 0) {
     return allocate(dtype, Extents{0}, selection.elements.value->device);
+  }
   return Array(share<ArrayState>(ArrayState{.dtype = dtype, .selection = std::move(selection)}));
 }
 
 Array with_layout(const Array& array, Layout layout) {
   ArrayState state = settled(array);
   state.window.layout = std::move(layout);
-  state.is_weak = false;
+  state.number.reset();
   return Array(share<ArrayState>(std::move(state)));
 }
 

@@ -42,8 +42,9 @@ void add_slice(Layout& result, const Slice& range, std::int64_t extent, std::int
 
 /// As int64, counted from the start.
 Array checked_indices(const Array& indices, std::int64_t extent, int axis) {
-  if (!is_integer(number_type(indices, "indexing")))
+  if (!is_integer(number_type(indices, "indexing"))) {
     fail(ErrorKind::index, "an array of indices holds integers or bools, not {}", indices.dtype().name());
+  }
   const Array wide = as_type(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
   if (wide.size() == 0) return wide;
   const View view = lasting_view_of(wide);
@@ -62,18 +63,21 @@ class Indexer {
       : array_(array), source_(layout_of(array)), result_{{}, {}, source_.offset} {
     int taken = 0;
     for (const Index& index : indices) taken += axes_taken(index);
-    if (taken > source_.rank())
+    if (taken > source_.rank()) {
       fail(ErrorKind::index, "{} indices are too many for the shape {}", taken, format_shape(source_.shape));
-    if (std::ranges::count(indices, Kind::ellipsis, &Index::kind) > 1)
+    }
+    if (std::ranges::count(indices, Kind::ellipsis, &Index::kind) > 1) {
       fail(ErrorKind::index, "an index may have only one ellipsis");
+    }
 
     const auto is_picker = [](const Index& index) {
       return index.kind == Kind::array || index.kind == Kind::integer;
     };
     for (const Index& index : indices) {
       // The arrays' axes go where the first one stands, or to the front if they stand apart.
-      if (is_picker(index) && (&index == indices.data() || !is_picker(*(&index - 1))))
+      if (is_picker(index) && (&index == indices.data() || !is_picker(*(&index - 1)))) {
         picked_axis_ = picked_axis_ ? 0 : result_.rank();
+      }
       add(index, source_.rank() - taken);
     }
     keep_axes(source_.rank() - axis_);
@@ -85,8 +89,9 @@ class Indexer {
     const Layout& picked = layout_of(*offsets_);
     Layout base{{}, {}, result_.offset};
     for (int axis = 0; axis <= result_.rank(); ++axis) {
-      for (int own = 0; own < picked.rank() && axis == picked_axis_; ++own)
+      for (int own = 0; own < picked.rank() && axis == picked_axis_; ++own) {
         base.add_axis(picked.shape[own], 0);
+      }
       if (axis < result_.rank()) base.add_axis(result_.shape[axis], result_.strides[axis]);
     }
     Layout moved = picked;
@@ -133,8 +138,9 @@ class Indexer {
       ++axis_;
     } else {
       const std::int64_t extent = source_.shape[axis_];
-      if (index.position < -extent || index.position >= extent)
+      if (index.position < -extent || index.position >= extent) {
         fail_out_of_range(index.position, extent, axis_);
+      }
       result_.offset +=
           (index.position < 0 ? index.position + extent : index.position) * source_.strides[axis_++];
     }
@@ -163,10 +169,11 @@ Indexed Array::index(std::span<const Index> indices) const {
     const View counts = lasting_view_of(mask);
     const Device device = common_device(std::array{*this, mask}, "indexing");
     return {array_of(Selection{view_of(copy_on(*this, device)), counts}, dtype()),
-            share<Place>(Place{*this, {}, counts}).as_const()};
+            share<Place>(Place{*this, {}, counts, layout_of(*this).repeats_elements()}).as_const()};
   }
   Place place = Indexer(*this, indices).place();
   if (!place.offsets) return {place.base, nullptr};
+  place.is_read_only = layout_of(*this).repeats_elements();
   Array elements = gather(place.base, *place.offsets);
   return {std::move(elements), share<Place>(std::move(place)).as_const()};
 }
@@ -183,8 +190,9 @@ Indexed detail::along(const Array& array, int axis, const Index& index) {
 }
 
 Array take(const Array& x, const Array& indices, OptionalAxis axis) {
-  if (indices.dtype() == boolean)
+  if (indices.dtype() == boolean) {
     fail(ErrorKind::type, "take: the indices must be integers; index the array with a mask instead");
+  }
   return axis ? along(x, normalize_axis(*axis, x.ndim(), "take"), indices) : x.reshape({-1})[indices];
 }
 
@@ -211,8 +219,9 @@ std::vector<Array> nonzero(const Array& x) {
   eval(flat);
   std::vector<Array> indices;
   indices.reserve(whole.rank());
-  for (int axis = 0; axis < whole.rank(); ++axis)
+  for (int axis = 0; axis < whole.rank(); ++axis) {
     indices.push_back(floor_divide(flat, whole.strides[axis]) % whole.shape[axis]);
+  }
   return indices;
 }
 

@@ -11,8 +11,9 @@ using runtime::place_of;
 
 Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, const Shape& strides) {
   Layout layout = Layout::contiguous(shape);
-  if (!strides.empty() && strides.size() != shape.size())
+  if (!strides.empty() && strides.size() != shape.size()) {
     fail(ErrorKind::value, "wrap: {} strides do not suit the shape {}", strides.size(), format_shape(shape));
+  }
   if (!strides.empty()) layout.strides = std::span(strides);
   if (layout.size() == 0) return allocate(dtype, shape, device);
 
@@ -23,8 +24,8 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
     if (layout.strides[axis] < 0) layout.offset += reach;
   }
   runtime::Device& place = place_of(device);
-  if (memory == nullptr ||
-      (!place.is_host() && (layout.offset > 0 || std::bit_cast<std::uintptr_t>(memory) % 16 != 0))) {
+  if (memory == nullptr || (!place.is_host() && layout.offset > 0) ||
+      std::bit_cast<std::uintptr_t>(memory) % place.handle_alignment() != 0) {
     fail(ErrorKind::value,
          "wrap: the memory cannot be null, and on a GPU must be aligned to 16 bytes and have no negative "
          "stride");
@@ -49,17 +50,20 @@ RawMemory raw_memory(const Array& array) {
 
   const auto itemsize = static_cast<std::int64_t>(value.dtype.itemsize());
   RawMemory memory{value.data->on(value.data->home()), state.window.layout.offset * itemsize, {}};
-  for (const std::int64_t stride : state.window.layout.strides)
+  for (const std::int64_t stride : state.window.layout.strides) {
     memory.stride_bytes.push_back(stride * itemsize);
+  }
   Extents leaf_offsets;
   for (const Field& field : value.dtype.fields()) {
     leaf_offsets.push_back(static_cast<std::int64_t>(field.offset));
-    if (is_complex(field.type))
+    if (is_complex(field.type)) {
       leaf_offsets.push_back(static_cast<std::int64_t>(field.offset + (size_of(field.type) / 2)));
+    }
   }
-  if (state.dtype != value.dtype)
+  if (state.dtype != value.dtype) {
     memory.offset_bytes +=
         std::ranges::min(leaf_offsets.view().subspan(state.window.first_leaf, state.window.leaf_count));
+  }
   return memory;
 }
 
@@ -72,11 +76,11 @@ void launch(const std::string& source, const std::string& entry, std::int64_t gr
   List<Bits, 16> words;
   for (const Array& argument : arguments) {
     const ArrayState& state = settled(argument);
-    if (state.is_weak && is_integer(state.dtype.type())) {
-      words.push_back(state.storage->value->leaves.front());
+    if (is_weak(argument) && is_integer(state.dtype.type())) {
+      words.push_back(weak_bits(argument));
       continue;
     }
-    if (state.is_weak || argument.device() != device ||
+    if (is_weak(argument) || argument.device() != device ||
         !state.window.layout.is_all_of(state.storage->value->size) ||
         state.dtype != state.storage->value->dtype) {
       fail(ErrorKind::value,

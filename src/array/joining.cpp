@@ -103,54 +103,63 @@ Array tile(const Array& x, const Shape& repetitions) {
 }
 
 Array repeat(const Array& x, const Array& repeats, OptionalAxis axis) {
-  if (!is_integer(number_type(repeats, "repeat")))
+  if (!is_integer(number_type(repeats, "repeat"))) {
     fail(ErrorKind::type, "repeat: the counts must be integers, not {}", repeats.dtype().name());
+  }
   const Array source = axis ? x : flattened(x);
   const int repeated = normalize_axis(axis.value_or(0), source.ndim(), "repeat");
   if (repeats.size() == 1) {
     Shape each(source.ndim(), 1);
     each[repeated] = repeats.item<std::int64_t>();
-    if (each[repeated] < 0)
+    if (each[repeated] < 0) {
       fail(ErrorKind::value, "repeat: a count cannot be negative, but it is {}", each[repeated]);
+    }
     return repeat_evenly(source, Shape(source.ndim(), 1), each);
   }
   const Device device = common_device(std::array{source, repeats}, "repeat");
   const Shape along_axis{source.shape()[repeated]};
   const View counts = lasting_view_of(broadcast_to(repeats, along_axis));
-  if (source.ndim() == 1)
+  if (source.ndim() == 1) {
     return array_of(Selection{view_of(copy_on(source, device)), counts}, source.dtype());
+  }
   return take(source, array_of(Selection{view_of(positions(along_axis, device)), counts}, int64), repeated);
 }
 
 Array roll(const Array& x, const Shape& shifts, const Axes& axes) {
   if (!axes.list) return roll(flattened(x), shifts, 0).reshape(x.shape());
-  if (shifts.size() != 1 && shifts.size() != axes.list->size())
+  if (shifts.size() != 1 && shifts.size() != axes.list->size()) {
     fail(ErrorKind::value, "roll: {} shifts do not suit {} axes", shifts.size(), axes.list->size());
+  }
   Array rolled = copy(x);
   for (std::size_t index = 0; index < axes.list->size(); ++index) {
     const int axis = normalize_axis((*axes.list)[index], x.ndim(), "roll");
     const std::int64_t cut = -(shifts[index % shifts.size()] % std::max<std::int64_t>(x.shape()[axis], 1));
-    if (cut != 0)
+    if (cut != 0) {
       rolled = concat({along(rolled, axis, slice(cut, _)), along(rolled, axis, slice(_, cut))}, axis);
+    }
   }
   return rolled;
 }
 
 Array pad(const Array& x, const std::vector<Padding>& widths, std::string_view mode, const Array& value) {
   constexpr std::array<std::string_view, 5> modes{"constant", "edge", "wrap", "reflect", "symmetric"};
-  if (std::ranges::count(modes, mode) == 0)
+  if (std::ranges::count(modes, mode) == 0) {
     fail(ErrorKind::value, "pad: there is no mode '{}'; choose from {}", mode, fmt::join(modes, ", "));
-  if (widths.size() != 1 && std::ssize(widths) != x.ndim())
+  }
+  if (widths.size() != 1 && std::ssize(widths) != x.ndim()) {
     fail(ErrorKind::value, "pad: {} widths do not suit {} axes", widths.size(), x.ndim());
+  }
   const Shape inner = x.shape();
   Shape shape = inner;
   std::vector<Index> middle;
   for (int axis = 0; axis < x.ndim(); ++axis) {
     const auto [before, after] = widths[axis % widths.size()];
-    if (std::min(before, after) < 0 || std::max(before, after) >= size_limit / 4)
+    if (std::min(before, after) < 0 || std::max(before, after) >= size_limit / 4) {
       fail(ErrorKind::value, "pad: the widths {} and {} are out of range", before, after);
-    if (inner[axis] == 0 && before + after > 0 && mode != "constant")
+    }
+    if (inner[axis] == 0 && before + after > 0 && mode != "constant") {
       fail(ErrorKind::value, "pad: an empty axis can be padded only with a constant");
+    }
     shape[axis] += before + after;
     middle.emplace_back(slice(before, before + inner[axis]));
   }

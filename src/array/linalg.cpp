@@ -64,8 +64,9 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
   b = b.reshape({batch, depth, columns});
   Array product = allocate(a.dtype(), Extents{batch, rows, columns}, device);
   if (!place.multiply({a.dtype().type(), batch, rows, columns, depth, matrix_on(place, a),
-                       matrix_on(place, b), matrix_on(place, product)}))
+                       matrix_on(place, b), matrix_on(place, product)})) {
     return std::nullopt;
+  }
   ++runtime::tally.launches;
   if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) device.wait();
   return product.reshape(shape);
@@ -93,8 +94,9 @@ Array multiply_matrices(const Array& a, const Array& b, Type type) {
     return broadcast_to(as_type(x, working), shape);
   };
   if (is_float(real_type(type))) {
-    if (const auto product = multiply_by_library(batched(a, a_shape), batched(b, b_shape)))
+    if (const auto product = multiply_by_library(batched(a, a_shape), batched(b, b_shape))) {
       return as_type(*product, type);
+    }
   }
   return contract(a(ellipsis, newaxis), b(ellipsis, newaxis, _, _), -2, type);
 }
@@ -113,8 +115,9 @@ Array as_matrix(const Array& x, const std::vector<int>& axes, Shape& other_exten
 }  // namespace
 
 Array matmul(const Array& a, const Array& b) {
-  if (a.ndim() == 0 || b.ndim() == 0)
+  if (a.ndim() == 0 || b.ndim() == 0) {
     fail(ErrorKind::value, "matmul: it takes one dimension or more; use * for a single number");
+  }
   const Array product = multiply_matrices(a.ndim() == 1 ? a(newaxis) : a, b.ndim() == 1 ? b(_, newaxis) : b,
                                           promote(std::array{a, b}, "matmul"));
   std::vector<int> added;
@@ -124,8 +127,9 @@ Array matmul(const Array& a, const Array& b) {
 }
 
 Array tensordot(const Array& a, const Array& b, int count) {
-  if (count < 0 || count > std::min(a.ndim(), b.ndim()))
+  if (count < 0 || count > std::min(a.ndim(), b.ndim())) {
     fail(ErrorKind::value, "tensordot: {} and {} dimensions cannot share {}", a.ndim(), b.ndim(), count);
+  }
   std::vector<int> a_axes(count);
   std::vector<int> b_axes(count);
   std::iota(a_axes.begin(), a_axes.end(), -count);

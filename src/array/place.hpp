@@ -12,6 +12,7 @@ struct Place {
   std::optional<Array> offsets{};
   /// Of the base's shape.
   std::optional<View> mask{};
+  bool is_read_only = false;
 };
 
 /// The place of a mask's elements, by their indices.

@@ -96,8 +96,9 @@ Texts format_elements(const Array& x) {
   if (x.dtype().is_record()) {
     for (const Field& field : x.dtype().fields()) {
       const Texts column = format_elements(x.field(field.name));
-      for (std::size_t at = 0; at < texts.size(); ++at)
+      for (std::size_t at = 0; at < texts.size(); ++at) {
         texts[at] += (texts[at].empty() ? "(" : ", ") + column[at];
+      }
     }
     for (std::string& text : texts) text += ')';
     return texts;
@@ -107,8 +108,9 @@ Texts format_elements(const Array& x) {
   if (is_complex(type)) {
     texts = format_floats(as_doubles(real(x)), real_type(type), false);
     Texts parts = format_floats(as_doubles(imag(x)), real_type(type), true);
-    for (std::size_t at = 0; at < texts.size(); ++at)
+    for (std::size_t at = 0; at < texts.size(); ++at) {
       texts[at] += parts[at].insert(parts[at].find_last_not_of(' ') + 1, "j");
+    }
     return texts;
   }
   std::ranges::transform(astype(x, uint64).to_vector<std::uint64_t>(), texts.begin(),
@@ -166,8 +168,9 @@ class Printer {
       items.push_back(is_last ? texts_[next_++] : print(axis + 1));
     }
     const std::string indent(axis + 1, ' ');
-    if (!is_last)
+    if (!is_last) {
       return fmt::format("[{}]", fmt::join(items, std::string(shape_.size() - axis - 1, '\n') + indent));
+    }
 
     std::string text = "[";
     std::size_t column = indent.size();

@@ -59,7 +59,7 @@ Type result_type(Type a, Type b) {
 Type detail::promote(std::span<const Array> operands, std::string_view operation) {
   std::array<std::optional<Type>, 2> by_weakness;
   for (const Array& operand : operands) {
-    std::optional<Type>& type = by_weakness[static_cast<int>(operand.state()->is_weak)];
+    std::optional<Type>& type = by_weakness[static_cast<int>(is_weak(operand))];
     type = result_type(type.value_or(boolean), number_type(operand, operation));
   }
   const auto& [strong, weak] = by_weakness;
@@ -84,8 +84,9 @@ bool isdtype(Type type, std::string_view kind) {
 }
 
 FloatInfo finfo(Type type) {
-  if (kind_rank(type) < 2)
+  if (kind_rank(type) < 2) {
     fail(ErrorKind::type, "finfo: {} is not a floating type; use iinfo", name_of(type));
+  }
   if (type == float16) return {16, 0x1p-10, 65504, -65504, 0x1p-14, type};
   return visit(real_type(type), []<class T>(T) {
     using Limits = std::numeric_limits<T>;
@@ -102,10 +103,12 @@ IntegerInfo iinfo(Type type) {
 }
 
 Array astype(const Array& x, Type type) {
+  const GraphLock lock;
   const Type from = number_type(x, "astype");
   if (!x.state()->selection) {
-    if (const View view = view_of(x); view.value->kind == Value::Kind::constant)
+    if (const View view = view_of(x); view.value->kind == Value::Kind::constant) {
       return convert_constant(view, from, type);
+    }
   }
   return map_arrays("astype", {&x, 1}, type, conversion(from, type));
 }
@@ -113,8 +116,8 @@ Array astype(const Array& x, Type type) {
 Array detail::as_type(const Array& array, Type type) {
   const Type from = number_type(array, "astype");
   if (from == type) return array;
-  if (array.state()->is_weak && is_integer(from) && is_integer(type)) {
-    convert({view_of(array).value->leaves.front(), 0, from, true}, type);
+  if (is_weak(array) && is_integer(from) && is_integer(type)) {
+    convert({weak_bits(array), 0, from, true}, type);
   }
   return astype(array, type);
 }

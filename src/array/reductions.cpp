@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "array/evaluate.hpp"
-#include "array/write.hpp"
 #include "ir/complex.hpp"
 #include "ir/convert.hpp"
 
@@ -78,9 +77,10 @@ Array fold(std::string_view name, Op op, const Array& x, const Axes& axes, bool 
   operand.layout = operand.layout.permuted(order);
   const Device device = common_device({&x, 1}, name);
   if (element_count(operand.layout.shape.view().subspan(shape.size())) == 0) {
-    if (is_extreme(op))
+    if (is_extreme(op)) {
       fail(ErrorKind::value, "{}: it needs at least one element, but an axis of the shape {} is empty", name,
            format_shape(x.shape()));
+    }
     const DeviceScope scope(device);
     return full(result_shape, op == Op::add ? 0 : 1, type);
   }
@@ -88,8 +88,9 @@ Array fold(std::string_view name, Op op, const Array& x, const Axes& axes, bool 
 }
 
 Array accumulate(std::string_view name, Op op, const Array& x, const Axes& axes, bool keep, Type type) {
-  if (is_complex(type) && is_extreme(op))
+  if (is_complex(type) && is_extreme(op)) {
     fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
+  }
   return as_type(fold(name, op, as_type(as_type(x, type), accumulator_of(type)), axes, keep), type);
 }
 
@@ -133,9 +134,10 @@ Array scan_as_stream(const Array& rows, const Value& fold) {
         ir::Ids operands = leaves.first(fold.leaf_count);
         operands.append(leaves.subspan(fold.leaf_count + 1, fold.leaf_count));
         ir::Ids results = builder.call(fold.function->function, operands);
-        for (std::size_t leaf = 0; leaf < results.size(); ++leaf)
+        for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
           results[leaf] =
               builder.apply(Op::select, leaves.back(), operands[fold.leaf_count + leaf], results[leaf]);
+        }
         results.push_back(builder.apply(Op::bit_or, leaves[fold.leaf_count], leaves.back()));
         return results;
       });
@@ -151,8 +153,9 @@ Array scan_as_stream(const Array& rows, const Value& fold) {
 Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named, OptionalType asked,
                bool include_initial) {
   const GraphLock lock;
-  if (!named && x.ndim() > 1)
+  if (!named && x.ndim() > 1) {
     fail(ErrorKind::value, "{}: name an axis, since the shape {} has several", name, format_shape(x.shape()));
+  }
   const Type type = asked.value_or(summing_type(number_type(x, name)));
   Array totals = as_type(as_type(x.ndim() == 0 ? x.reshape({1}) : x, type), accumulator_of(type));
   const int axis = normalize_axis(named.value_or(0), totals.ndim(), name);
@@ -220,6 +223,7 @@ Array count_nonzero(const Array& x, const Axes& axes, bool keep) {
 }
 
 Array mean(const Array& x, const Axes& axes, bool keep) {
+  const GraphLock lock;
   const Array total = sum(as_inexact(x, "mean"), axes, keep);
   if (x.state()->selection && total.size() == 1 && (!axes.list || !axes.list->empty())) {
     return narrowed_like(total / astype(count_nonzero(isnan(x) | true), real_type(total.dtype().type())), x);

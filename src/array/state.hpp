@@ -18,6 +18,7 @@ using plan::View;
 /// What an array and its views share. Pending values refer to the Value, never to this.
 struct Storage {
   Shared<Value> value;
+  bool was_written = false;
 };
 
 /// One dimension whose extent is not known yet: each element, as many times as its count says.
@@ -31,8 +32,14 @@ struct ArrayState {
   Shared<Storage> storage{};  ///< Null while it is a selection.
   plan::Window window{};
   std::optional<Selection> selection{};
-  bool is_weak = false;  ///< A C++ number.
+  std::optional<Bits> number{};  ///< Of a C++ number, or its real part.
 };
+
+/// Whether it is a C++ number that has not been written to, which counts only by its kind in promotion.
+inline bool is_weak(const Array& array) {
+  return array.state()->number && !array.state()->storage->was_written;
+}
+inline Bits weak_bits(const Array& array) { return array.state()->number.value_or(0); }
 
 /// Computes a selection, if the array is one.
 ArrayState& settled(const Array& array);

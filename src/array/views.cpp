@@ -17,8 +17,9 @@ List<int> listed_axes(const Axes& axes, int rank, std::string_view operation) {
   std::iota(listed.begin(), listed.end(), 0);
   for (const int axis : axes.list.value_or(std::vector<int>())) {
     const int normal = normalize_axis(axis, rank, operation);
-    if (std::ranges::count(listed, normal) > 0)
+    if (std::ranges::count(listed, normal) > 0) {
       fail(ErrorKind::value, "{}: axis {} is given twice", operation, normal);
+    }
     listed.push_back(normal);
   }
   return listed;
@@ -40,6 +41,7 @@ Extents fill_in_extent(std::span<const std::int64_t> shape, std::int64_t size) {
 
 Indexed with_leaves(const Array& array, DType dtype, std::uint32_t skipped) {
   ArrayState state = settled(array);
+  state.number.reset();
   state.window.first_leaf += skipped;
   state.window.leaf_count = ir::leaf_types(dtype).size();
   state.dtype = std::move(dtype);
@@ -91,8 +93,9 @@ Array squeeze(const Array& x, const Axes& axes) {
   List<int> kept;
   for (int axis = 0; axis < layout.rank(); ++axis) {
     const bool is_named = std::ranges::count(named, axis) > 0;
-    if (is_named && axes.list && layout.shape[axis] != 1)
+    if (is_named && axes.list && layout.shape[axis] != 1) {
       fail(ErrorKind::value, "squeeze: axis {} has extent {}, not 1", axis, layout.shape[axis]);
+    }
     if (!is_named || layout.shape[axis] != 1) kept.push_back(axis);
   }
   return with_layout(x, layout.permuted(kept));
@@ -106,9 +109,10 @@ Array flip(const Array& x, const Axes& axes) {
 
 Array permute_dims(const Array& x, const Axes& order) {
   List<int> axes = listed_axes(order, x.ndim(), "permute_dims");
-  if (std::ssize(axes) != x.ndim())
+  if (std::ssize(axes) != x.ndim()) {
     fail(ErrorKind::value, "permute_dims: the order must have all {} axes, but has {}", x.ndim(),
          axes.size());
+  }
   if (!order.list) std::ranges::reverse(axes);
   return with_layout(x, layout_of(x).permuted(axes));
 }
@@ -116,8 +120,9 @@ Array permute_dims(const Array& x, const Axes& order) {
 Array moveaxis(const Array& x, const Axes& source, const Axes& destination) {
   const List<int> from = listed_axes(source, x.ndim(), "moveaxis");
   const List<int> to = listed_axes(destination, x.ndim(), "moveaxis");
-  if (from.size() != to.size())
+  if (from.size() != to.size()) {
     fail(ErrorKind::value, "moveaxis: {} axes cannot go to {} places", from.size(), to.size());
+  }
   List<int> order(x.ndim(), -1);
   for (std::size_t moved = 0; moved < from.size(); ++moved) order[to[moved]] = from[moved];
   for (int axis = 0; axis < x.ndim(); ++axis) {
@@ -127,26 +132,30 @@ Array moveaxis(const Array& x, const Axes& source, const Axes& destination) {
 }
 
 Array matrix_transpose(const Array& x) {
-  if (x.ndim() < 2)
+  if (x.ndim() < 2) {
     fail(ErrorKind::value, "matrix_transpose: it takes two dimensions or more, not {}", x.ndim());
+  }
   return moveaxis(x, -1, -2);
 }
 
 std::vector<Array> unstack(const Array& x, int axis) {
   axis = normalize_axis(axis, x.ndim(), "unstack");
   std::vector<Array> parts;
-  for (std::int64_t index = 0; index < layout_of(x).shape[axis]; ++index)
+  for (std::int64_t index = 0; index < layout_of(x).shape[axis]; ++index) {
     parts.push_back(along(x, axis, index));
+  }
   return parts;
 }
 
 Array reshape(const Array& x, const Shape& shape, std::optional<bool> copy) {
   const Extents filled = fill_in_extent(shape, x.size());
-  if (const auto layout = layout_of(x).reshaped(filled); layout && copy != true)
+  if (const auto layout = layout_of(x).reshaped(filled); layout && copy != true) {
     return with_layout(x, *layout);
-  if (copy == false)
+  }
+  if (copy == false) {
     fail(ErrorKind::value, "reshape: this view cannot have the shape {} without a copy",
          format_shape(filled));
+  }
   return with_layout(streamfuse::copy(x), Layout::contiguous(filled));
 }
 
@@ -175,7 +184,10 @@ Indexed real(const Array& x) { return with_leaves(x, real_type(number_type(x, "r
 
 Indexed imag(const Array& x) {
   const Type type = number_type(x, "imag");
-  return is_complex(type) ? with_leaves(x, real_type(type), 1) : Indexed(zeros_like(x), nullptr);
+  return is_complex(type)
+             ? with_leaves(x, real_type(type), 1)
+             : Indexed(broadcast_to(constant(type, std::array<Bits, 1>{}, {}, x.device()), x.shape()),
+                       nullptr);
 }
 
 }  // namespace streamfuse

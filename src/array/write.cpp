@@ -60,11 +60,14 @@ void store(const Array& target, const Array& source, const std::optional<Array>&
   if (value.is_pinned || view_of(source).value->is_pinned) value.device.wait();
 }
 
+[[noreturn]] void fail_read_only() {
+  fail(ErrorKind::value,
+       "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
+}
+
 void write_view(Array& target, const Array& value) {
   const ArrayState& state = settled(target);
-  if (state.window.layout.repeats_elements())
-    fail(ErrorKind::value,
-         "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
+  if (state.window.layout.repeats_elements()) fail_read_only();
   const Array source = fitted(value, target);
   if (target.size() == 0) return;
   Shared<Value>& old = state.storage->value;
@@ -76,6 +79,7 @@ void write_view(Array& target, const Array& value) {
                                 ? copy(source)
                                 : copy_on(source, old->device.is_auto() ? source.device() : old->device);
   old = view_of(replacement).value;
+  state.storage->was_written = true;
 }
 
 /// Of equal offsets the last wins. Where stores have no order, a vote in scratch memory finds it,
@@ -84,9 +88,10 @@ void scatter(const Array& base, const Array& offsets, const Array& value, bool m
   Array source = fitted(value, base);
   const Device device = base.device();
   if (may_repeat && !runtime::place_of(device).is_host() && base.size() > 1 && value.size() > 1) {
-    if (base.size() > UINT32_MAX)
+    if (base.size() > UINT32_MAX) {
       fail(ErrorKind::value, "assign: {} can write through 2^32 indices at once, not {}", device.name(),
            base.size());
+    }
     const Array votes =
         with_layout(allocate(uint32, Extents{view_of(base).value->size}, device), layout_of(base));
     const Array numbers = astype(positions(layout_of(base).shape, device), uint32);
@@ -100,6 +105,7 @@ void scatter(const Array& base, const Array& offsets, const Array& value, bool m
 }
 
 void write_place(const Place& place, const Array& value) {
+  if (place.is_read_only) fail_read_only();
   if (place.offsets) {
     scatter(place.base, *place.offsets, value, true);
     return;
@@ -126,9 +132,10 @@ Array updated(const Array& old, const Array& result, std::string_view operation)
            : is_signed(type) ? 2
                              : static_cast<int>(is_integer(type));
   };
-  if (kind(from) > kind(to))
+  if (kind(from) > kind(to)) {
     fail(ErrorKind::type, "{} in place: the result is {}, which {} cannot hold; convert with sf::astype",
          operation, name_of(from), name_of(to));
+  }
   if (result.ndim() > old.ndim()) layout_of(result).broadcast(layout_of(old).shape, operation);
   return result;
 }
@@ -136,6 +143,7 @@ Array updated(const Array& old, const Array& result, std::string_view operation)
 }  // namespace
 
 Value& detail::make_writable(Storage& storage) {
+  storage.was_written = true;
   Value& old = *storage.value;
   evaluate(old);
   if (old.is_pinned || has_few_readers(old)) {
@@ -160,10 +168,11 @@ void Array::assign(const Array& value) {
 void Indexed::operator=(const Array& value) && {  // NOLINT(misc-unconventional-assign-operator)
   const GraphLock lock;
   if (!place_) {
-    assign(value);
+    Array::assign(value);
     return;
   }
   // What was picked is not wanted, and would otherwise have to be computed before the write.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it may be *this
   const Array source = value;
   Array::operator=(place_->base);
   write_place(*place_, source);

@@ -70,8 +70,9 @@ runtime::Device* runtime::find_device(std::string_view name) {
       if (device->info().name == name) return device;
       names.emplace_back(device->info().name);
     }
-    if (names.empty())
+    if (names.empty()) {
       fail(ErrorKind::device, "the device '{}' is not available: {}", name, backend.failure());
+    }
     fail(ErrorKind::device, "there is no device '{}'; this machine has {}", name, fmt::join(names, ", "));
   }
   fail(ErrorKind::device, "there is no device '{}'; the names are auto, cpu, cuda:N and opencl:N", name);
@@ -82,8 +83,9 @@ Device::Device(std::string_view name) : device_(runtime::find_device(name)) {}
 std::string Device::name() const { return is_auto() ? "auto" : device_->info().name; }
 
 const DeviceInfo& Device::info() const {
-  if (is_auto())
+  if (is_auto()) {
     fail(ErrorKind::device, "'auto' is not one device, so it has no properties; name one, such as 'cpu'");
+  }
   return device_->info();
 }
 

@@ -12,16 +12,18 @@ namespace streamfuse {
 Layout Layout::contiguous(std::span<const std::int64_t> shape) {
   Layout layout;
   std::int64_t stride = element_count(shape);
-  for (const std::int64_t extent : shape)
+  for (const std::int64_t extent : shape) {
     layout.add_axis(extent, stride /= std::max<std::int64_t>(extent, 1));
+  }
   return layout;
 }
 
 std::int64_t Layout::size() const { return element_count(shape); }
 
 void Layout::add_axis(std::int64_t extent, std::int64_t stride) {
-  if (shape.size() == rank_limit)
+  if (shape.size() == rank_limit) {
     fail(ErrorKind::value, "an array may have {} dimensions at most", rank_limit);
+  }
   shape.push_back(extent);
   strides.push_back(stride);
 }
@@ -117,8 +119,9 @@ std::string format_shape(std::span<const std::int64_t> shape) {
 }
 
 int normalize_axis(std::int64_t axis, int rank, std::string_view operation) {
-  if (axis < -rank || axis >= rank)
+  if (axis < -rank || axis >= rank) {
     fail(ErrorKind::index, "{}: there is no axis {} in {} dimensions", operation, axis, rank);
+  }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
 

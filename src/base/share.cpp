@@ -7,8 +7,9 @@ void retain(Owner* owner) noexcept {
 }
 
 void release(Owner* owner) noexcept {
-  if (owner->has_one_reference() || owner->references.fetch_sub(1, std::memory_order_acq_rel) == 1)
+  if (owner->has_one_reference() || owner->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     delete owner;
+  }
 }
 
 }  // namespace streamfuse::detail

@@ -23,8 +23,9 @@ auto about_file(std::string_view verb, const std::string& path, const auto& acti
 
 std::ifstream open(const std::string& path) {
   std::error_code error;
-  if (std::filesystem::is_other(path, error))
+  if (std::filesystem::is_other(path, error)) {
     fail(ErrorKind::file, "it is a pipe or a device; save it to a file first");
+  }
   std::ignore = std::filesystem::file_size(path, error);
   if (error) fail(ErrorKind::file, "{}", error.message());
   std::ifstream file(path, std::ios::binary);
@@ -52,9 +53,10 @@ Array load(const std::string& path) {
       return io::read_npy(file, std::filesystem::file_size(path));
     }
     const io::Archive archive(path);
-    if (archive.names().size() != 1)
+    if (archive.names().size() != 1) {
       fail(ErrorKind::file, "it holds {} arrays, so name one: {}", archive.names().size(),
            fmt::join(archive.names(), ", "));
+    }
     return archive.read(0);
   });
 }
@@ -63,8 +65,9 @@ Array load(const std::string& path, const std::string& name) {
   return about_file("read", path, [&] {
     const io::Archive archive = open_archive(path);
     const auto found = std::ranges::find(archive.names(), name);
-    if (found == archive.names().end())
+    if (found == archive.names().end()) {
       fail(ErrorKind::file, "it has no array '{}', only: {}", name, fmt::join(archive.names(), ", "));
+    }
     return archive.read(found - archive.names().begin());
   });
 }

@@ -50,8 +50,9 @@ Array read_npy(std::istream& input, std::uint64_t size) {
   if (header.fortran_order) std::ranges::reverse(header.shape);
   const Array array = detail::allocate(header.dtype, header.shape, Device());
   auto* elements = static_cast<char*>(detail::view_of(array).value->data->on(runtime::host()));
-  if (!input.read(elements, static_cast<std::streamsize>(count * itemsize)))
+  if (!input.read(elements, static_cast<std::streamsize>(count * itemsize))) {
     fail(ErrorKind::file, "reading stopped after {} bytes", input.gcount());
+  }
   swap_bytes(elements, count, header);
   return header.fortran_order ? array.transpose() : array;
 }

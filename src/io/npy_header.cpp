@@ -44,10 +44,12 @@ const Literal& entry(const Literal& dict, std::string_view key) {
 
 Shape read_shape(const Literal& literal) {
   Shape shape;
-  for (const Literal& extent : expect(literal, Kind::tuple, "shape").items)
+  for (const Literal& extent : expect(literal, Kind::tuple, "shape").items) {
     shape.push_back(expect(extent, Kind::integer, "shape").number);
-  if (shape.size() > rank_limit)
+  }
+  if (shape.size() > rank_limit) {
     fail(ErrorKind::file, "it has {} dimensions, and the limit is {}", shape.size(), rank_limit);
+  }
   return shape;
 }
 
@@ -69,8 +71,9 @@ struct DescrReader {
       read_number(descr.text, path);
       return;
     }
-    for (const Literal& member : expect(descr, Kind::list, "dtype").items)
+    for (const Literal& member : expect(descr, Kind::list, "dtype").items) {
       read_member(expect(member, Kind::tuple, "dtype"), path);
+    }
   }
 
   void read_member(const Literal& member, const std::string& parent) {
@@ -89,8 +92,9 @@ struct DescrReader {
       return;
     }
     const std::int64_t count = element_count(read_shape(member.items[2]));
-    for (std::int64_t index = 0; index < count; ++index)
+    for (std::int64_t index = 0; index < count; ++index) {
       read(member.items[1], detail::item_path(path, index));
+    }
   }
 
   void read_number(const std::string& descr, const std::string& path) {
@@ -113,8 +117,9 @@ struct DescrReader {
 
 std::string read_exactly(std::istream& file, std::size_t size) {
   std::string bytes(size, '\0');
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size)))
+  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
     fail(ErrorKind::file, "it is truncated, within its header");
+  }
   return bytes;
 }
 
@@ -147,12 +152,14 @@ NpyHeader read_npy_header(std::istream& file) {
   if (start != magic) fail(ErrorKind::file, "it is not a .npy file; write one with numpy.save");
 
   const int version = static_cast<unsigned char>(read_exactly(file, 2).front());
-  if (version < 1 || version > 3)
+  if (version < 1 || version > 3) {
     fail(ErrorKind::file, "its format version is {}, and only 1 to 3 are known", version);
+  }
   std::uint32_t size = 0;
   read_exactly(file, version == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&size), sizeof(size));
-  if (size > header_limit)
+  if (size > header_limit) {
     fail(ErrorKind::file, "its header claims {} bytes, and the limit is {}", size, header_limit);
+  }
 
   const Literal dict = parse_literal(read_exactly(file, size), version == 3);
   const Literal& descr = entry(dict, "descr");

@@ -50,8 +50,9 @@ Array Archive::read(std::size_t index) const {
   zip_stat_t status;
   const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(zip_.get(), index, 0),
                                                                zip_fclose);
-  if (!file || zip_stat_index(zip_.get(), index, 0, &status) != 0)
+  if (!file || zip_stat_index(zip_.get(), index, 0, &status) != 0) {
     fail(ErrorKind::file, "{}", zip_strerror(zip_.get()));
+  }
   // The size that the archive claims is believed only as far as its bytes could bear it out.
   const std::uint64_t most = std::min<std::uint64_t>(status.comp_size, file_size_) *
                              (status.comp_method == ZIP_CM_STORE ? 1 : greatest_ratio);

@@ -72,10 +72,12 @@ Ids Builder::inline_call(const Function& callee, std::span<const Id> arguments, 
   const auto renamed = [&](Id id) { return id < callee.parameter_count ? arguments[id] : id + shift; };
   for (Instruction instruction : callee.code.view().subspan(callee.parameter_count)) {
     const int arity = info(instruction.op).arity;
-    for (int index = 0; index < arity; ++index)
+    for (int index = 0; index < arity; ++index) {
       instruction.operands[index] = renamed(instruction.operands[index]);
-    if (instruction.op == Op::constant || instruction.op == Op::argument)
+    }
+    if (instruction.op == Op::constant || instruction.op == Op::argument) {
       instruction.operands[2] += first_constant;
+    }
     if (instruction.op == Op::load) instruction.operands[2] += first_table;
     add(instruction);
   }

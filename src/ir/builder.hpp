@@ -47,8 +47,9 @@ class Builder {
     for (Id& value : others) value = apply(Op::variable, value);
     apply(Op::begin_if, condition);
     const Ids results = call();
-    for (std::size_t index = 0; index < results.size(); ++index)
+    for (std::size_t index = 0; index < results.size(); ++index) {
       apply(Op::write, others[index], results[index]);
+    }
     apply(Op::end_if);
     for (Id& variable : others) variable = apply(Op::read, variable);
     return others;

@@ -51,8 +51,9 @@ Ids convert(Builder& builder, std::span<const Id> leaves, Type from, Type to) {
                 .id};
   }
   const Expr first = real.cast(real_type(to));
-  if (is_complex(to))
+  if (is_complex(to)) {
     return {first.id, is_complex(from) ? builder.cast(leaves.back(), real_type(to)) : first.like(0).id};
+  }
   if (to == Type::boolean && is_complex(from)) return {(first | Expr{builder, leaves.back()}.cast(to)).id};
   return {first.id};
 }

@@ -4,6 +4,16 @@
 
 namespace streamfuse::ir {
 
+namespace {
+
+bool is_born_varying(const Instruction& instruction, const std::vector<bool>& varies) {
+  if (instruction.op == Op::across) return false;
+  return instruction.is_spread() ||
+         std::ranges::any_of(instruction.inputs(), [&](Id input) { return varies[input]; });
+}
+
+}  // namespace
+
 std::vector<bool> find_divergence(const Function& function, std::vector<bool> parameters) {
   std::vector<bool> varies = std::move(parameters);
   varies.resize(function.code.size());
@@ -17,10 +27,7 @@ std::vector<bool> find_divergence(const Function& function, std::vector<bool> pa
     std::vector<Id> open;
     for (Id id = 0; id < function.code.size(); ++id) {
       const Instruction& instruction = function.code[id];
-      if (instruction.op == Op::across) continue;
-      if (instruction.is_spread() ||
-          std::ranges::any_of(instruction.inputs(), [&](Id input) { return varies[input]; }))
-        varies[id] = true;
+      if (is_born_varying(instruction, varies)) varies[id] = true;
       if (opens_region(instruction.op)) open.push_back(id);
       if (closes_region(instruction.op)) open.pop_back();
       if (instruction.op == Op::exit_unless && varies[id]) mark_earlier(open.back());

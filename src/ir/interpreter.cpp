@@ -76,9 +76,10 @@ class Activation {
     const auto [index, value, slot] = instruction.operands;
     const std::size_t size = size_of(function_.type(value));
     for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
-      if (is_active(lane))
+      if (is_active(lane)) {
         std::memcpy(static_cast<char*>(tables_[slot]) + (registers_[index][lane] * size),
                     &registers_[value][lane], size);
+      }
     }
   }
 

@@ -78,8 +78,9 @@ std::vector<std::vector<Id>> dependencies(const Function& function) {
     if (instruction.op == Op::write) needs[instruction.operands[0]].push_back(id);
     if (!open.empty()) {
       needs[id].push_back(open.back());
-      if (closes_region(instruction.op) || instruction.op == Op::exit_unless)
+      if (closes_region(instruction.op) || instruction.op == Op::exit_unless) {
         needs[open.back()].push_back(id);
+      }
     }
     if (opens_region(instruction.op)) open.push_back(id);
     if (closes_region(instruction.op)) open.pop_back();

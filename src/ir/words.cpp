@@ -47,8 +47,9 @@ void merge(Builder& builder, std::optional<Id>& into, Id part) {
 
 List<Type> leaf_types(const DType& dtype) {
   List<Type> types;
-  for (const Field& field : dtype.fields())
+  for (const Field& field : dtype.fields()) {
     types.insert(types.end(), is_complex(field.type) ? 2 : 1, leaf_type(field.type));
+  }
   return types;
 }
 

@@ -17,8 +17,9 @@ class FlatEmitter final : public TermEmitter {
 
     for (TermId id = 0; id < terms.size() && request.takes_inputs; ++id) {
       const Term& term = terms[id];
-      if (term.kind != Term::Kind::load || term.at.constant != 0 || term.at.parts != in_order_.parts)
+      if (term.kind != Term::Kind::load || term.at.constant != 0 || term.at.parts != in_order_.parts) {
         continue;
+      }
       ir::Ids leaves;
       for (const Type type : ir::leaf_types(term.value->dtype)) leaves.push_back(builder_.parameter(type));
       define(id, leaves);

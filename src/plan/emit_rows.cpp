@@ -65,8 +65,9 @@ class RowEmitter final : public TermEmitter {
       if (range != loops_.spread && range != terms_.running_range) digits.push_back({range, 0});
     }
     if (const auto& cut = loops_.reduce_cut) digits.push_back({cut->range, cut->length});
-    if (const auto& cut = loops_.spread_cut)
+    if (const auto& cut = loops_.spread_cut) {
       digits.insert(loops_.pieces_are_outermost ? digits.begin() : digits.end(), {cut->range, cut->length});
+    }
 
     for (Id rest = row.id; !digits.empty(); digits.pop_back()) {
       const auto [range, piece] = digits.back();
@@ -185,8 +186,9 @@ class RowEmitter final : public TermEmitter {
     Ids both = read(variables);
     both.append(operand);
     const Ids combined = call(reduce, both);
-    for (std::size_t leaf = 0; leaf < variables.size(); ++leaf)
+    for (std::size_t leaf = 0; leaf < variables.size(); ++leaf) {
       builder_.apply(Op::write, variables[leaf], combined[leaf]);
+    }
   }
 
   using Totals = std::vector<Ids>;
@@ -198,8 +200,9 @@ class RowEmitter final : public TermEmitter {
     for (const TermId id : reduces) totals.push_back(start_total(*terms_[id].value));
     run([&](const auto&... index) {
       const Totals next = inner(index...);
-      for (std::size_t at = 0; at < reduces.size(); ++at)
+      for (std::size_t at = 0; at < reduces.size(); ++at) {
         add_to(totals[at], *terms_[reduces[at]].value, next[at]);
+      }
     });
     for (Ids& total : totals) total = read(total);
     return totals;
@@ -296,8 +299,9 @@ Rows emit_rows(const Request& request, const Terms& terms, const Loops& loops) {
   RowEmitter(request, terms, loops, rows).emit_all();
   for (const TermId id : terms.stores) {
     Value* value = terms[id].value;
-    if (!terms.is_stored(*value) && std::ranges::count(rows.results, value) == 0)
+    if (!terms.is_stored(*value) && std::ranges::count(rows.results, value) == 0) {
       rows.results.push_back(value);
+    }
   }
   return rows;
 }

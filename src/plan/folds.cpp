@@ -31,8 +31,9 @@ void set_flagged_fold(ir::Kernel& kernel, const ir::Closure& combine) {
   Ids arguments;
   Ids flags;
   for (int side = 0; side < 2; ++side) {
-    for (Id index = 0; index < size; ++index)
+    for (Id index = 0; index < size; ++index) {
       arguments.push_back(builder.parameter(combine.function.type(index)));
+    }
     flags.push_back(builder.parameter(Type::boolean));
   }
   Ids results;

@@ -105,8 +105,9 @@ Ids Fuser::call(const ir::Closure& closure, std::span<const Id> arguments) {
   const auto inline_call = [&] { return code.call(closure, arguments, kernel().captures); };
   if (!keep_ || closure.function.is_harmless()) return inline_call();
   Ids zeros;
-  for (const Id result : closure.function.results)
+  for (const Id result : closure.function.results) {
     zeros.push_back(code.literal(closure.function.type(result), 0));
+  }
   return code.call_if(*keep_, zeros, inline_call);
 }
 
@@ -214,8 +215,9 @@ void Fuser::add_expand(const Stage& stage) {
   begin_pass(ir::Source::expansion, stored);
   plan_.back().stages.push_back(&stage);
   Ids arguments;
-  for (Id leaf = 0, next = 1; leaf < rank_parameter; ++leaf)
+  for (Id leaf = 0, next = 1; leaf < rank_parameter; ++leaf) {
     arguments.push_back(emit.uses(leaf) ? values_[next++] : 0);
+  }
   arguments.push_back(builder().apply(Op::subtract, 0, values_.front()));
   values_ = call(*stage.function, arguments);
 }

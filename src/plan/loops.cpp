@@ -37,10 +37,12 @@ double estimate(const Terms& terms, const Loops& loops) {
     const Term& term = terms[id];
     const auto range = range_across_lanes(terms, loops, term);
     double cost = 0;
-    if (term.kind == Term::Kind::call && term.value->function)
+    if (term.kind == Term::Kind::call && term.value->function) {
       cost = static_cast<double>(term.value->function->function.cost());
-    if (term.kind == Term::Kind::reduce && !range)
+    }
+    if (term.kind == Term::Kind::reduce && !range) {
       cost = term.value->leafwise ? 30 : 4 * terms.count(terms.group(term.group).set);
+    }
     if (touches_memory(term)) {
       const std::int64_t step = range ? step_along(terms, term, *range) : 0;
       cost = step <= 4 ? std::max(1.0, static_cast<double>(step)) : term.kind == Term::Kind::store ? 32 : 24;
@@ -87,7 +89,7 @@ Loops choose_loops(const Request& request, const Terms& terms) {
   Loops best;
   double least = estimate(terms, best);
   for (const TermId range : terms.group(0).ranges) {
-    if (range == terms.running_range) continue;
+    if (range == terms.running_range || (request.in_order && range != terms.group(0).ranges.back())) continue;
     const Loops candidate{range, {}, false, {}};
     if (const double cost = estimate(terms, candidate); cost < least) {
       least = cost;

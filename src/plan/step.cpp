@@ -31,8 +31,10 @@ class Planner {
   explicit Planner(const Request& request) : request_(request), terms_(std::in_place, request, false) {}
 
   Step plan() {
-    if (terms_->has_reduce() && request_.form == Form::best && request_.running == nullptr)
+    if (terms_->has_reduce() && request_.form == Form::best && request_.running == nullptr &&
+        !request_.in_order) {
       terms_.emplace(request_, true);
+    }
     Terms& terms = *terms_;
     if (terms.prerequisite) return *terms.prerequisite;
 
@@ -43,8 +45,9 @@ class Planner {
     for (TermId id = terms.size(); id-- > 0;) {
       const Term& term = terms[id];
       const bool computes = term.kind == Term::Kind::call || term.kind == Term::Kind::reduce;
-      if (const auto reason = computes ? reason_to_store(id) : ""; !reason.empty())
+      if (const auto reason = computes ? reason_to_store(id) : ""; !reason.empty()) {
         return Prerequisite{term.value, reason};
+      }
     }
     for (const TermId id : also_stored_) terms.store_as_computed(id);
     if (is_flat_) return described(emit_flat(request_, terms));
@@ -59,8 +62,9 @@ class Planner {
   bool is_fast_when_flat() const {
     if (terms().has_reduce() || request_.running != nullptr) return false;
     if (request_.form == Form::best &&
-        (request_.assignments.size() > 1 || !request_.assignments.front().evaluates()))
+        (request_.assignments.size() > 1 || !request_.assignments.front().evaluates())) {
       return false;
+    }
     const auto& ranges = terms().group(0).ranges;
     return ranges.size() <= 1 || terms()[ranges.back()].extent < shortest_row ||
            element_count(request_.shape) < settings().interpret_below;
@@ -81,8 +85,9 @@ class Planner {
         return !is_result(edge.reader) &&
                (visible_.contains(edge.reader) || std::ranges::count(fused, edge.reader) == 0);
       };
-      if (!is_result(*value) && ((*value)->is_held() || std::ranges::any_of((*value)->readers, stays)))
+      if (!is_result(*value) && ((*value)->is_held() || std::ranges::any_of((*value)->readers, stays))) {
         visible_.insert(*value);
+      }
     }
   }
 
@@ -129,7 +134,8 @@ class Planner {
     if (!visible_.contains(&value)) return "";
     const bool is_used_once =
         !any_term([&](const Term& other) { return other.value == &value && &other != &term; });
-    if (!is_used_once || !covers_its_value(term) || loops_.reduce_cut) return "it is used again";
+    const bool stores_plainly = !loops_.reduce_cut && request_.running == nullptr && !request_.keeps_largest;
+    if (!is_used_once || !covers_its_value(term) || !stores_plainly) return "it is used again";
     also_stored_.push_back(id);
     return "";
   }
@@ -143,12 +149,14 @@ class Planner {
     const auto size = static_cast<double>(value.size);
     const double runs = is_flat_ ? terms().count(terms().group(0).set) : loops_.runs(terms(), term);
     const bool is_costly = value.cost >= cost_of_storing && term.phase == 0;
-    if (is_costly && runs > 2.5 * size && runs * static_cast<double>(value.cost) > cost_of_launching)
+    if (is_costly && runs > 2.5 * size && runs * static_cast<double>(value.cost) > cost_of_launching) {
       return "it is costly, and broadcast";
+    }
     if (!visible_.contains(&value)) return "";
     if (may_round_differently(value) &&
-        std::min(size, runs) < static_cast<double>(settings().interpret_below))
+        std::min(size, runs) < static_cast<double>(settings().interpret_below)) {
       return "it is used again";
+    }
     const auto is_as_large = [&](const Term& other) {
       return other.kind == Term::Kind::load && other.value->size >= value.size;
     };
@@ -160,8 +168,9 @@ class Planner {
     kernel.values = terms().fused;
     std::map<const Value*, double> elements;
     for (TermId id = 0; id < terms().size(); ++id) {
-      if (terms()[id].kind == Term::Kind::load)
+      if (terms()[id].kind == Term::Kind::load) {
         elements[terms()[id].value] += terms().count(terms()[id].ranges);
+      }
     }
     for (const auto& [value, count] : elements) {
       kernel.bytes_read += static_cast<std::int64_t>(std::min(count, static_cast<double>(value->size))) *

@@ -31,8 +31,9 @@ Ids TermEmitter::compute(const Term& term) {
   switch (term.kind) {
     case Term::Kind::digit: {
       std::int64_t most = term.at.constant;
-      for (const auto& [part, factor] : term.at.parts)
+      for (const auto& [part, factor] : term.at.parts) {
         most += std::max<std::int64_t>(factor, 0) * (terms_[part].extent - 1);
+      }
       return {digit(emit_position(term.at), term.divisor, term.extent, most + 1).id};
     }
     case Term::Kind::index: return {emit_position(term.at).id};
@@ -67,8 +68,9 @@ Expr TermEmitter::digit(const Expr& position, std::int64_t divisor, std::int64_t
 
 Ids TermEmitter::constants(const Value& value) {
   Ids ids;
-  for (const Type type : ir::leaf_types(value.dtype))
+  for (const Type type : ir::leaf_types(value.dtype)) {
     ids.push_back(builder_.constant(type, value.leaves[ids.size()], captures_));
+  }
   return ids;
 }
 
@@ -92,8 +94,9 @@ Ids TermEmitter::load(Value& value, const Expr& position) {
   const std::uint32_t slot = slot_of(value);
   const ir::Port port = captures_.tables[slot].port;
   Ids words;
-  for (Id word = 0; word < port.width; ++word)
+  for (Id word = 0; word < port.width; ++word) {
     words.push_back(builder_.add({.op = Op::load, .type = port.word, .operands = {position.id, word, slot}}));
+  }
   return ir::unpack(builder_, value.dtype, words);
 }
 

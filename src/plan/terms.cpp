@@ -38,8 +38,9 @@ Terms::Terms(const Request& request, bool unrolls) : request_(request) {
   for (int axis = whole.rank() - 1; axis >= 0 && unrolls; --axis) {
     if (looped[axis] > most_unrolled || looped[axis] * std::ssize(starts) > most_unrolled_elements) continue;
     for (const std::int64_t start : std::exchange(starts, {})) {
-      for (std::int64_t index = 0; index < looped[axis]; ++index)
+      for (std::int64_t index = 0; index < looped[axis]; ++index) {
         starts.push_back(start + (index * whole.strides[axis]));
+      }
     }
     looped[axis] = 1;
   }
@@ -100,8 +101,9 @@ TermId Terms::add(Term term) {
 
 double Terms::count(RangeSet ranges) const {
   double product = 1;
-  for (; ranges != 0; ranges &= ranges - 1)
+  for (; ranges != 0; ranges &= ranges - 1) {
     product *= static_cast<double>(terms_[ranges_[std::countr_zero(ranges)]].extent);
+  }
   return product;
 }
 
@@ -203,8 +205,9 @@ TermId Terms::need(Value& value, std::string_view reason) {
 std::string_view Terms::reason_to_store(Value& value, const Affine& position) {
   if (prerequisite) return prerequisite->reason;
   if (is_evaluated(value)) return "";
-  if (&runtime::place_of(value.device) != &runtime::place_of(request_.device))
+  if (&runtime::place_of(value.device) != &runtime::place_of(request_.device)) {
     return "it is on another device";
+  }
   if (terms_.size() > most_terms) return "the kernel would be too long";
   const double elements = elements_read_[&value] += count(ranges_of(position));
   return elements > 2.5 * static_cast<double>(value.size) && value.cost > 2 ? "it is read at several offsets"
@@ -257,8 +260,9 @@ TermId Terms::compute_reduce(Value& value, const Affine& position) {
     }
     return total;
   }
-  if ((ranges_of(position) & ~groups_.front().set) != 0)
+  if ((ranges_of(position) & ~groups_.front().set) != 0) {
     return need(value, "it is a reduction inside another");
+  }
   const auto group = group_for(value.folded(), 1);
   if (!group) return need(value, "the kernel would have too many loops");
   first.add(position_in(*group), 1);

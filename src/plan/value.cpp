@@ -6,6 +6,8 @@
 namespace streamfuse::plan {
 namespace {
 
+constexpr std::int64_t least_tracked_bytes = 4096;
+
 constinit std::mutex graph_mutex;
 thread_local bool holds_graph = false;
 
@@ -34,9 +36,10 @@ Value::Value(Kind kind, DType dtype, std::span<const std::int64_t> shape, Device
       device(device) {}
 
 Value::~Value() {
-  if (operands.empty()) return;
   const GraphLock lock;
-  set_operands({});
+  unlink();
+  for (const Operand& operand : operands) --operand.view.value->reader_count;
+  operands.clear();
 }
 
 void Value::set_operands(std::span<const View> views) {
@@ -59,12 +62,21 @@ void Value::set_operands(std::span<const View> views) {
 }
 
 void Value::become_stored(Shared<runtime::Data> elements) {
+  const GraphLock lock;
   kind = Kind::stored;
   data = std::move(elements);
   function = nullptr;
   set_operands({});
   inputs = 1;
   input_bytes = static_cast<std::int64_t>(bytes());
+  if (input_bytes < least_tracked_bytes) return;
+  buffers().values.push_back(*this);
+  buffers().bytes_added += input_bytes;
+}
+
+Buffers& buffers() {
+  static auto* const all = new Buffers;
+  return *all;
 }
 
 Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape,

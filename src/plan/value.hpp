@@ -24,6 +24,10 @@ class GraphLock {
 
 struct Value;
 
+using Link = boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>>;
+template <class T>
+using Chain = boost::intrusive::list<T, boost::intrusive::constant_time_size<false>>;
+
 /// Some of a value's elements, and a run of each one's leaves, such as a field.
 struct Window {
   Layout layout;
@@ -41,7 +45,7 @@ struct View : Window {
 
 /// Elements that are stored, or the way to compute them. Seen from outside, they never change: a
 /// buffer is written in place only when one storage is all that refers to it.
-struct Value {
+struct Value : Link {
   enum class Kind : std::uint8_t {
     stored,
     constant,  ///< Every element is `leaves`.
@@ -51,8 +55,7 @@ struct Value {
     reduce,    ///< `function` folds the operand's last axes, from the identity in `leaves`.
   };
 
-  struct Operand
-      : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+  struct Operand : Link {
     View view;
     Value* reader = nullptr;
   };
@@ -91,7 +94,7 @@ struct Value {
   Shared<const ir::Closure> function;
   std::optional<ir::Op> leafwise;  ///< What a reduce's function does to each leaf, if it is that simple.
   std::vector<Operand> operands;
-  boost::intrusive::list<Operand, boost::intrusive::constant_time_size<false>> readers;
+  Chain<Operand> readers;
   std::size_t reader_count = 0;
 
   /// Upper bounds, over this and what it is computed from.
@@ -102,6 +105,13 @@ struct Value {
   /// Whether a kernel has computed it and not stored it.
   bool was_fused = false;
 };
+
+/// The stored values that are worth freeing, oldest first.
+struct Buffers {
+  Chain<Value> values;
+  std::int64_t bytes_added = 0;
+};
+Buffers& buffers();
 
 Shared<Value> make_value(Value::Kind kind, const DType& dtype, std::span<const std::int64_t> shape,
                          Device device);

@@ -14,8 +14,9 @@ plan::Fuser Job::fuse_stages(const Node& last) {
   }
   gather_inputs(*node);
   List<plan::Fuser::Source, 4> sources;
-  for (const Source& source : node->sources)
+  for (const Source& source : node->sources) {
     sources.push_back({source.array ? &source.array->dtype : source.dtype, source.generator.get()});
+  }
   plan::Fuser fuser(plan, sources);
   std::for_each(reversed.rbegin(), reversed.rend(), [&](const plan::Stage* stage) { fuser.add(*stage); });
   return fuser;

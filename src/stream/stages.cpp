@@ -41,8 +41,9 @@ Pipeline zip(std::span<Source> sources) {
 }
 
 Pipeline iota(std::int64_t size) {
-  if (size < 0 || size >= size_limit)
+  if (size < 0 || size >= size_limit) {
     fail(ErrorKind::value, "iota: the size must be from 0 to 2^62, but is {}", size);
+  }
   std::array sources{index_source(size)};
   return zip(sources);
 }

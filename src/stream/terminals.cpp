@@ -41,8 +41,9 @@ void reduce(const Pipeline& input, std::span<Scalar> initial_then_result, const 
   }
   accumulator.resize(job.plan.back().kernel.fold.size(), to_bits(true));
   Execution(job).reduce_into(accumulator);
-  for (std::size_t leaf = 0; leaf < initial_then_result.size(); ++leaf)
+  for (std::size_t leaf = 0; leaf < initial_then_result.size(); ++leaf) {
     initial_then_result[leaf].bits = accumulator[leaf];
+  }
 }
 
 void summarize(const Pipeline& input, std::span<const Statistic> statistics, std::span<Scalar> results) {
@@ -58,8 +59,9 @@ void summarize(const Pipeline& input, std::span<const Statistic> statistics, std
     fail(ErrorKind::value,
          "min and max need at least one element, but the stream is empty; use reduce with an initial value");
   }
-  for (std::size_t leaf = 0; leaf < results.size(); ++leaf)
+  for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
     results[leaf] = {accumulator[leaf], 0, fold.type(leaf)};
+  }
 }
 
 Dense to_dense(const Pipeline& input, const DType& dtype) {

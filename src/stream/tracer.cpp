@@ -171,14 +171,16 @@ bool is_tracing() { return current != nullptr; }
 
 void declare(std::span<Scalar> values_then_variables) {
   Trace& active = trace();
-  for (Scalar& each : values_then_variables)
+  for (Scalar& each : values_then_variables) {
     each = active.wrap(active.builder.apply(Op::variable, active.unwrap(each)));
+  }
 }
 
 void read(std::span<Scalar> variables_then_values) {
   Trace& active = trace();
-  for (Scalar& each : variables_then_values)
+  for (Scalar& each : variables_then_values) {
     each = active.wrap(active.builder.apply(Op::read, active.unwrap(each)));
+  }
 }
 
 void write(std::span<const Scalar> variables, std::span<const Scalar> values) {

@@ -77,8 +77,9 @@ struct Eager {
   }
 
   testing::AssertionResult matches(const Array& array) const {
-    if (array.shape() != shape)
+    if (array.shape() != shape) {
       return testing::AssertionFailure() << "the shape is " << testing::PrintToString(array.shape());
+    }
     return same_bits(array.to_vector<int>(), *copy().storage);
   }
 

@@ -78,9 +78,10 @@ TEST(Elementwise, EveryFloat16SurvivesAndRoundsToEven) {
   std::iota(bits.begin(), bits.end(), 0);
   std::vector<double> values;
   values.reserve(bits.size());
-  for (const int each : bits)
+  for (const int each : bits) {
     values.push_back(each < 1024 ? std::ldexp(each, -24)
                                  : std::ldexp(1024 + (each % 1024), (each / 1024) - 25));
+  }
   const Array halves(bits.data(), sf::float16, {std::ssize(bits)});
   EXPECT_ARRAY(sf::astype(-halves, sf::float32) * -1, {0x7c00}, values);
 
@@ -143,8 +144,9 @@ void expect_complex_functions() {
       const long double size = std::abs(Exact(std::isfinite(wanted.real()) ? wanted.real() : 0,
                                               std::isfinite(wanted.imag()) ? wanted.imag() : 0));
       const auto agrees = [&](T got, T part) {
-        if (!std::isfinite(part))
+        if (!std::isfinite(part)) {
           return std::isnan(part) ? std::isnan(got) : got == part || (is_open && got == -part);
+        }
         return std::abs(got - part) <= (20 * Limits::epsilon() * size) + Limits::min() ||
                (std::isnan(std::norm(points[at])) && got == -part);
       };

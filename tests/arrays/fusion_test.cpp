@@ -55,9 +55,10 @@ TEST(Fusion, AllPairsForceStoresNoPairs) {
 
   const std::vector<double> p = doubles(position);
   double wanted = 0;
-  for (std::size_t at = 0; at < p.size(); at += 3)
+  for (std::size_t at = 0; at < p.size(); at += 3) {
     wanted += (p[at + 2] - p[2]) /
               std::pow(1 + std::pow(std::hypot(p[at] - p[0], p[at + 1] - p[1], p[at + 2] - p[2]), 2), 1.5);
+  }
   EXPECT_ARRAY(force(0, 2), {}, {wanted}, 1e-4);
 }
 
@@ -109,6 +110,13 @@ TEST(Fusion, AValueHasOneResultHoweverItIsRead) {
   const std::vector<double> fused_totals = doubles((x * 0 + totals(_, newaxis))(_, 0));
   EXPECT_ARRAY(grown(0, slice(0, 200)), {200}, in_passing);
   EXPECT_ARRAY(totals, {20}, fused_totals);
+}
+
+TEST(Fusion, AScanLeavesAHeldReductionAsItWas) {
+  const Array x = sf::ones({3, 20}, sf::float32);
+  const Array totals = sf::sum(x, 1, sf::keepdims);
+  EXPECT_ARRAY(sf::cumulative_sum(x * totals, 0)(_, 0), {3}, {20, 40, 60});
+  EXPECT_ARRAY(totals, {3, 1}, {20, 20, 20});
 }
 
 TEST(Fusion, ExplainSaysWhyKernelsEnd) {
@@ -184,6 +192,30 @@ TEST(Bounds, RowByRowNeverCopiesTheMatrix) {
   for (int row = 1; row < 200; ++row) m[row] = 2 * m[row - 1];
   EXPECT_LT(sf::counters().peak_bytes - in_use, 10'000);
   EXPECT_ARRAY(m(40, 7), {}, {0x1p40});
+}
+
+TEST(Bounds, ManyArraysAtOnce) {
+  const Array x = sf::asarray({1, 2});
+  std::vector<Array> shifted(800);
+  for (int index = 0; index < 800; ++index) shifted[index] = x + index;
+  sf::reset_counters();
+  sf::eval(shifted);
+  EXPECT_EQ(sf::counters().launches, 100);
+  EXPECT_ARRAY(shifted.back(), {2}, {800, 801});
+}
+
+TEST(Bounds, UnreadSumsLetGoOfTheirInputs) {
+  if (is_simulated()) GTEST_SKIP() << "too large for a simulator";
+  Array x = sf::zeros({1 << 21}, sf::int64);
+  std::vector<Array> log(100);
+  sf::reset_counters();
+  const std::int64_t in_use = sf::counters().peak_bytes;
+  for (Array& entry : log) {
+    sf::eval(x += 1);
+    entry = sf::max(x * 2);
+  }
+  EXPECT_LT(sf::counters().peak_bytes - in_use, 400 << 20);
+  EXPECT_ARRAY(log[2] + log.back(), {}, {206});
 }
 
 TEST(Bounds, KeptInputs) {

@@ -76,11 +76,29 @@ TEST(Writes, OfDuplicateIndicesTheLastWins) {
   EXPECT_ARRAY(x - count, {9}, {-7, -6, -5, -4, -3, -2, -1, -1.0 * count, -1.0 * count});
 }
 
+TEST(Writes, TheLastOfAMatrixOfIndicesWins) {
+  for (const std::int64_t rows : {8, 60, 500}) {
+    const Array x = sf::zeros({rows + 2}, sf::int64);
+    x[sf::arange(rows)(_, newaxis) + sf::arange(3)] = sf::arange(3);
+    EXPECT_ARRAY(x[slice(_, rows)], {rows}, std::vector<double>(rows));
+  }
+}
+
+TEST(Writes, ToANumber) {
+  Array total = 1;
+  sf::eval(total);
+  EXPECT_EQ((sf::ones({1}, sf::int8) + total).dtype(), sf::int8);
+  total += sf::sum(sf::arange(600));
+  EXPECT_EQ(total.item<int>(), 179'701);
+  EXPECT_EQ((sf::ones({1}, sf::int8) + total).dtype(), sf::int64);
+  EXPECT_EQ(sf::imag(std::complex(1.0, 2.0)).item<double>(), 2);
+}
+
 TEST(Writes, ThroughMasks) {
   const Array x = numbered({2, 3});
   x[x % 2 == 1] = sf::asarray({10, 30, 50});
   EXPECT_ARRAY(x, {2, 3}, {0, 10, 2, 30, 4, 50});
-  x[x < 3] = -1;
+  x[x < 3].assign(-1);
   x(sf::asarray({false, true})) += sf::asarray({1, 2, 3});
   EXPECT_ARRAY(x, {2, 3}, {-1, 10, -1, 31, 6, 53});
   auto named = x[x > 40];
@@ -95,6 +113,8 @@ TEST(Writes, ThatWouldLoseSomethingAreRefused) {
   EXPECT_ERROR(value, "does not broadcast to (2,)", x += sf::ones({1, 2}, sf::int32));
   EXPECT_ERROR(value, "does not fit int32", x[0] = 5'000'000'000);
   EXPECT_ERROR(value, "cannot be written", sf::broadcast_to(x, {2, 2}).assign(0));
+  EXPECT_ERROR(value, "cannot be written", sf::broadcast_to(x, {2, 2})[sf::asarray({0})] = 0);
+  EXPECT_ERROR(value, "cannot be written", sf::imag(x) = 1);
   EXPECT_ARRAY(x, {2}, {1, 2});
 }
 

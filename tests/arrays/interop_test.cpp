@@ -92,8 +92,9 @@ TEST(Interop, ThreadsShareAPendingArray) {
     threads.reserve(sums.size());
     for (int number = 0; number < 8; ++number) {
       threads.emplace_back([&, number] {
-        for (int turn = 0; turn < (is_simulated() ? 2 : 20); ++turn)
+        for (int turn = 0; turn < (is_simulated() ? 2 : 20); ++turn) {
           sums[number] = sf::sum(shared + number).item<std::int64_t>() - shared[number].item<int>();
+        }
       });
     }
   }

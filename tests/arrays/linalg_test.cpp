@@ -12,8 +12,9 @@ Eager product_of(const Array& left, const Array& right) {
   return Eager::tabulate({std::max(a.shape[0], b.shape[0]), a.shape[1], b.shape[2]},
                          [&](const Eager::Position& at) {
                            int total = 0;
-                           for (std::int64_t term = 0; term < a.shape[2]; ++term)
+                           for (std::int64_t term = 0; term < a.shape[2]; ++term) {
                              total += a({at[0], at[1], term}) * b({at[0], term, at[2]});
+                           }
                            return total;
                          });
 }
@@ -38,8 +39,9 @@ TEST(Linalg, IntegerProducts) { expect_products(sf::int32); }
 TEST(Linalg, Float32Products) { expect_products(sf::float32); }
 
 TEST(Linalg, OtherFloatProducts) {
-  if (device().name.starts_with("opencl") && device().is_cpu && !std::getenv("STREAMFUSE_BLAS"))
+  if (device().name.starts_with("opencl") && device().is_cpu) {
     GTEST_SKIP() << "PoCL takes too long to build CLBlast's kernels for each type";
+  }
   for (const sf::Type type : {sf::float16, sf::float64, sf::complex64, sf::complex128}) expect_products(type);
   const std::complex<float> turn(0, 1);
   const Array turns = sf::full({20, 20}, turn, sf::complex64);

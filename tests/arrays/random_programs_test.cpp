@@ -28,7 +28,7 @@ class Program {
         case 0: live_.push_back(any_view(twin)); break;
         case 1:
         case 2: live_.push_back(arithmetic(any_view(twin))); break;
-        case 3: live_.push_back(folded(any_view(twin))); break;
+        case 3: live_.push_back(folded(below(2) == 0 ? any_view(twin) : arithmetic(twin))); break;
         case 4: live_.push_back(rearranged(any_view(twin))); break;
         case 5:
         case 6: write(any_view(twin)); break;
@@ -98,10 +98,11 @@ class Program {
   Twin arithmetic(const Twin& a) {
     const Twin b = fitting(a.model.shape);
     const int number = below(9);
-    if (below(2) == 0)
+    if (below(2) == 0) {
       return {a.array + b.array, Eager::tabulate(a.model.shape, [&](auto at) {
                 return wrapping_add(a.model(at), b.model(at));
               })};
+    }
     return {sf::where(a.array > b.array, a.array ^ number, b.array),
             Eager::tabulate(a.model.shape, [&](auto at) {
               return a.model(at) > b.model(at) ? a.model(at) ^ number : b.model(at);

@@ -27,9 +27,10 @@ TEST(Reductions, SumAlongEachAxis) {
 TEST(Reductions, ScanAlongEachAxis) {
   for (const sf::Shape& shape : matrices()) {
     const Array x = noise(shape);
-    for (const int axis : {0, 1})
+    for (const int axis : {0, 1}) {
       EXPECT_TRUE(eager(x).fold(axis, wrapping_add, true).matches(sf::cumulative_sum(x, axis, sf::int32)))
           << shape[0];
+    }
   }
 }
 

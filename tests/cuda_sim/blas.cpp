@@ -28,8 +28,9 @@ template <class T>
 int multiply(const Handle& handle, int rows, int columns, int depth, T alpha, Operand<T> a, Operand<T> b,
              T beta, Operand<T> c, int count) {
   if (a.leading < (a.is_transposed ? depth : rows) || b.leading < (b.is_transposed ? columns : depth) ||
-      c.leading < rows)
+      c.leading < rows) {
     return invalid_value;
+  }
   const auto address = [](const Operand<T>& operand) {
     return reinterpret_cast<unsigned long long>(operand.elements);
   };
@@ -37,8 +38,9 @@ int multiply(const Handle& handle, int rows, int columns, int depth, T alpha, Op
     for (int cell = 0; cell < count * rows * columns; ++cell) {
       const int batch = cell / (rows * columns);
       T sum{};
-      for (int term = 0; term < depth; ++term)
+      for (int term = 0; term < depth; ++term) {
         sum += a(batch, cell % rows, term) * b(batch, term, cell / rows % columns);
+      }
       T& result = c(batch, cell % rows, cell / rows % columns);
       result = (alpha * sum) + (beta == T{} ? T{} : beta * result);
     }

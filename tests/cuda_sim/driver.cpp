@@ -127,8 +127,9 @@ int run_until(CUstream_st& stream, std::size_t position) {
 int enqueue_transfer(CUstream_st* stream, const std::vector<Word>& buffers, std::size_t bytes,
                      const auto& transfer) {
   return with(stream, [&](CUctx_st& context) {
-    if (!std::ranges::all_of(buffers, [&](Word buffer) { return context.memory.holds(buffer, bytes); }))
+    if (!std::ranges::all_of(buffers, [&](Word buffer) { return context.memory.holds(buffer, bytes); })) {
       return invalid_value;
+    }
     stream->pending.emplace_back([=] { stream->context->memory.with_access(buffers, transfer); });
     return success;
   });
@@ -201,11 +202,13 @@ int cuLaunchKernel(CUfunc_st* function, unsigned blocks, unsigned grid_y, unsign
     const Entry& entry = *function->entry;
     if (function->module->context != &context) return invalid_handle;
     if (blocks == 0 || blocks > INT32_MAX || threads == 0 ||
-        std::cmp_greater(threads, std::min(entry.most_threads, 1024)))
+        std::cmp_greater(threads, std::min(entry.most_threads, 1024))) {
       return invalid_value;
+    }
     std::vector<Word> arguments(entry.parameter_count);
-    for (int index = 0; index < entry.parameter_count; ++index)
+    for (int index = 0; index < entry.parameter_count; ++index) {
       std::memcpy(&arguments[index], parameters[index], entry.parameter_sizes[index]);
+    }
     stream->pending.emplace_back([=, error = std::exchange(state().kernel_error, 0)] {
       if (function->module->library == nullptr) violation("a module was unloaded before its kernel ran");
       stream->context->fatal_error = error;
@@ -255,8 +258,9 @@ int cuModuleGetFunction(CUfunc_st** function, CUmod_st* module, const char* name
     const auto* entry =
         static_cast<const Entry*>(dlsym(module->library, fmt::format("sim_entry_{}", name).c_str()));
     if (entry == nullptr) return not_found;
-    if (entry->shared_end - entry->shared_begin > 48 << 10 || entry->parameter_count > 512)
+    if (entry->shared_end - entry->shared_begin > 48 << 10 || entry->parameter_count > 512) {
       return invalid_image;
+    }
     return give(function, &module->functions.emplace_back(module, entry));
   });
 }

@@ -86,8 +86,9 @@ bool complete_warp_op(std::span<Thread> warp, const Thread& first) {
   for (unsigned lane = 0; lane < warp.size(); ++lane) {
     if (!takes_part(lane)) continue;
     if (warp[lane].state != State::at_warp_op) return false;
-    if (warp[lane].op != first.op || warp[lane].mask != first.mask)
+    if (warp[lane].op != first.op || warp[lane].mask != first.mask) {
       violation("a warp's lanes are in different calls");
+    }
     votes |= (warp[lane].value & 1) << lane;
   }
   for (unsigned lane = 0; lane < warp.size(); ++lane) {
@@ -124,8 +125,9 @@ class Block {
     std::ranges::copy(shared_, section_.begin());
     place.block.x = index_;
     const std::size_t finished = count(State::finished);
-    for (const unsigned warp : shuffled((threads_.size() + warp_size - 1) / warp_size))
+    for (const unsigned warp : shuffled((threads_.size() + warp_size - 1) / warp_size)) {
       run_warp(warp * warp_size);
+    }
     std::ranges::copy(section_, shared_.begin());
     return (count(State::ready) == 0 && open_barrier()) || count(State::finished) > finished;
   }
@@ -154,8 +156,9 @@ class Block {
     int line = 0;
     for (Thread& thread : threads_) {
       if (thread.state != State::at_barrier) continue;
-      if (line != 0 && thread.line != line)
+      if (line != 0 && thread.line != line) {
         violation("threads wait at different barriers, on lines {} and {}", line, thread.line);
+      }
       line = thread.line;
       thread.state = State::ready;
     }

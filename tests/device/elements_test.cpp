@@ -66,8 +66,9 @@ TEST(Elements, MatrixProductsKeepTheirOrder) {
   const auto product = [](const sf::Traced<Matrix>& a, const sf::Traced<Matrix>& b) {
     sf::Traced<Matrix> result{};
     for (int cell = 0; cell < 16; ++cell) {
-      for (int term = 0; term < 4; ++term)
+      for (int term = 0; term < 4; ++term) {
         result[cell] += a[(cell / 4 * 4) + term] * b[(term * 4) + (cell % 4)];
+      }
     }
     return result;
   };

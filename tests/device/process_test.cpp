@@ -24,8 +24,9 @@ TEST(Process, ThreadsTraceAndCompileAtOnce) {
       });
     }
   }
-  for (int number = 0; number < 16; ++number)
+  for (int number = 0; number < 16; ++number) {
     EXPECT_EQ(sums[number], large_size() * (1 + (number % 4)) * number);
+  }
 }
 
 TEST(Process, ForkGivesTheSumOrAClearError) {
@@ -76,8 +77,9 @@ TEST(Process, DiskCacheSurvivesRacesAndDamage) {
 
 TEST(Process, ConstantsUnderAGermanLocale) {
   const TemporaryFolder folder;
-  if (shell("localedef -i de_DE -f UTF-8 " + folder / "de_DE.UTF-8").status != 0)
+  if (shell("localedef -i de_DE -f UTF-8 " + folder / "de_DE.UTF-8").status != 0) {
     GTEST_SKIP() << "no locale sources";
+  }
   setenv("LOCPATH", folder.path().c_str(), 1);
   const std::locale before = std::locale::global(std::locale("de_DE.UTF-8"));
   const auto products =

@@ -26,8 +26,9 @@ class Command : public testing::Test {
   /// Of the serial loop, the CPU and OpenCL, for each algorithm in turn.
   std::vector<std::string> results(const std::string& arguments) const {
     std::vector<std::string> column;
-    for (const json& row : rows("compare --device cpu --device opencl:0 " + arguments))
+    for (const json& row : rows("compare --device cpu --device opencl:0 " + arguments)) {
       column.push_back(row.at("result"));
+    }
     return column;
   }
 

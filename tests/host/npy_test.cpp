@@ -115,8 +115,9 @@ TEST_F(Npy, BadFilesNameTheirFault) {
 TEST_F(Npy, EveryTruncationIsRefused) {
   sf::save(path, sf::asarray(random_values<Padded>(2)));
   const std::string whole = read_file(path);
-  for (std::size_t size = 0; size < whole.size(); ++size)
+  for (std::size_t size = 0; size < whole.size(); ++size) {
     EXPECT_ERROR(file, path, load_bytes(whole.substr(0, size)));
+  }
 }
 
 TEST_F(Npy, DamagedHeadersLoadOrAreRefused) {

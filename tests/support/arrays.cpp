@@ -18,11 +18,13 @@ std::vector<double> doubles(const Array& array) {
 
 testing::AssertionResult holds(const Array& array, const sf::Shape& shape,
                                const std::vector<double>& elements, double tolerance) {
-  if (array.shape() != shape)
+  if (array.shape() != shape) {
     return testing::AssertionFailure() << "the shape is " << testing::PrintToString(array.shape());
+  }
   const std::vector<double> got = doubles(array);
-  if (got.size() != elements.size())
+  if (got.size() != elements.size()) {
     return testing::AssertionFailure() << "it has " << got.size() << " elements";
+  }
   for (std::size_t index = 0; index < got.size(); ++index) {
     const bool agrees = got[index] == elements[index] || std::abs(got[index] - elements[index]) <= tolerance;
     if (agrees || (std::isnan(got[index]) && std::isnan(elements[index]))) continue;

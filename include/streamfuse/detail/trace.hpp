@@ -8,12 +8,9 @@
 #include <streamfuse/detail/shared.hpp>
 #include <streamfuse/dtype.hpp>
 
-namespace streamfuse {
-
-namespace ir {
+namespace streamfuse::ir {
 struct Closure;
 }
-}  // namespace streamfuse
 
 namespace streamfuse::detail {
 

@@ -80,8 +80,9 @@ Value load_words(Code& code, const Place& place, Type type, const Value& mask) {
   if (!place.progression || place.progression->step == 0) return gather(code, place, type, mask);
 
   const Window window(code, place.table, *place.progression, type, mask.lanes);
-  if (place.progression->step > 0)
+  if (place.progression->step > 0) {
     code.prefetch(window.start(), window.size() * size_of(type), prefetch_distance);
+  }
   const auto load_active = [&] {
     if (!has_masked_moves(code, type)) return gather(code, place, type, mask);
     const std::string vector = type_name(type, window.size());

@@ -41,8 +41,9 @@ inline Value like(const Value& model, std::int64_t value) { return literal(model
 template <class At>
 Value sequence(Type type, int lanes, const At& at) {
   std::string text;
-  for (int lane = 0; lane < lanes; ++lane)
+  for (int lane = 0; lane < lanes; ++lane) {
     text += fmt::format("{}{} {}", lane == 0 ? '<' : ',', type_name(type), at(lane));
+  }
   return {text + '>', type, lanes};
 }
 

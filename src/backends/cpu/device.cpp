@@ -47,8 +47,9 @@ class Device final : public runtime::Device {
 
   runtime::Outcome run(const runtime::Launch& launch) override {
     // A loop can make any amount of work out of a few elements.
-    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop())
+    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop()) {
       return interpret(launch);
+    }
     return kernels_.find(launch.kernel)->run(launch);
   }
 

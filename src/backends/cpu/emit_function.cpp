@@ -32,8 +32,9 @@ class FunctionEmitter {
     varies_ = ir::find_divergence(function, parameters);
     values_.resize(function.code.size());
     progressions_.resize(function.code.size());
-    if (&function == &kernel.body && varies_[0])
+    if (&function == &kernel.body && varies_[0]) {
       progressions_[0] = {code.extract(values_[0], literal(Type::int32, 0)), 1};
+    }
   }
 
   Values emit() {
@@ -119,8 +120,9 @@ class FunctionEmitter {
     const auto b = progression(instruction.operands[1]);
     if (!a || !b) return std::nullopt;
     const Value first = emit_arithmetic(op, {a->first, b->first});
-    if (op != Op::multiply)
+    if (op != Op::multiply) {
       return Progression{first, op == Op::add ? a->step + b->step : a->step - b->step}.if_short();
+    }
     const Instruction& factor = function_.code[instruction.operands[a->step == 0 ? 0 : 1]];
     if (factor.op != Op::literal) return std::nullopt;
     const auto times = std::clamp<std::int64_t>(from_bits<std::int64_t>(factor.bits()), -64, 64);

@@ -55,8 +55,9 @@ class KernelEmitter {
     Sweep sweep(code_, lanes_, ir::Source::indices, scan_columns(kernel_), kernel_.outputs);
     sweep.run([&](const Sweep::Step& step) {
       Values arguments = step.words;
-      for (ir::Id id = 0; id < arguments.size(); ++id)
+      for (ir::Id id = 0; id < arguments.size(); ++id) {
         arguments[id] = code_.convert(arguments[id], kernel_.finish.type(id));
+      }
       const Values local(arguments.begin(), arguments.begin() + std::ssize(carry));
       std::ranges::copy(emit_function(code_, kernel_, fold_.combine, joined(carry, local), step.active),
                         arguments.begin());
@@ -167,8 +168,9 @@ class KernelEmitter {
                                set(partial, fold_.commutative ? combine(earlier, get(partial))
                                                               : combine_neighbours(earlier, get(partial)));
                              });
-                         for (std::size_t at = 0; at < fold_.size(); ++at)
+                         for (std::size_t at = 0; at < fold_.size(); ++at) {
                            code_.store(top(at), code_.get(partial[at]));
+                         }
                          code_.set(depth, code_.binary("add", code_.get(depth), 1));
                        });
 
@@ -186,8 +188,9 @@ class KernelEmitter {
     const auto shifted = [&](const Values& fill, int distance) {
       return shuffle(fill, running, [&](int lane) { return lanes_ + lane - distance; });
     };
-    for (int distance = 1; distance < lanes_; distance *= 2)
+    for (int distance = 1; distance < lanes_; distance *= 2) {
       running = combine(shifted(identity_, distance), running);
+    }
     const Values before = get(carry);
     running = combine(before, running);
     set(carry, shuffle(running, running, [&](int) { return lanes_ - 1; }));

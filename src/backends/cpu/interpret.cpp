@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 namespace streamfuse::cpu {
 
@@ -19,8 +20,9 @@ Columns read_arguments(const Launch& launch) {
   Lanes positions(arguments[0], arguments[1]);
   if (launch.kernel.source == ir::Source::expansion) {
     const std::span starts(static_cast<const std::int64_t*>(launch.inputs.front()), launch.parents);
-    for (std::int64_t& position : positions)
+    for (std::int64_t& position : positions) {
       position = std::ranges::upper_bound(starts, position) - starts.begin() - 1;
+    }
   }
   std::size_t column = 1;
   for (std::size_t input = 0; input < launch.inputs.size(); ++input) {
@@ -73,8 +75,9 @@ Columns scan(const ir::Kernel& kernel, const ir::Interpreter& interpreter, Colum
       std::copy_n(values[column] + distance, pairs.size(), pairs[width + column]);
     }
     const Columns sums = interpreter.run(kernel.fold.combine, pairs);
-    for (std::size_t column = 0; column < width; ++column)
+    for (std::size_t column = 0; column < width; ++column) {
       std::copy_n(sums[column], sums.size(), values[column] + distance);
+    }
   }
   Columns total(width, 1);
   for (std::size_t column = 0; column < width; ++column) {
@@ -91,6 +94,12 @@ Columns scan(const ir::Kernel& kernel, const ir::Interpreter& interpreter, Colum
 runtime::Outcome interpret(const Launch& launch) {
   const ir::Kernel& kernel = launch.kernel;
   const ir::Interpreter interpreter(kernel, launch.tables);
+  if (kernel.in_order) {
+    for (Bits row = 0; std::cmp_less(row, launch.size); ++row) {
+      interpreter.run(kernel.body, Columns({&row, 1}));
+    }
+    return {launch.size};
+  }
   Columns values = interpreter.run(kernel.body, read_arguments(launch));
   if (kernel.source == ir::Source::rows) return {launch.size};
   if (kernel.sink == ir::Sink::reduce) return {0, std::move(values)};

@@ -29,8 +29,9 @@ struct Api {
 const Api* open() {
   // OpenBLAS goes by the CPU's model, and gives one that is newer than itself its oldest kernels.
   const IsaKind kind = host_isa().kind;
-  if (kind == IsaKind::avx512 || kind == IsaKind::avx2)
+  if (kind == IsaKind::avx512 || kind == IsaKind::avx2) {
     setenv("OPENBLAS_CORETYPE", kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 0);
+  }
   return open_optional<Api>(settings().blas.empty() ? "libopenblas.so.0" : settings().blas);
 }
 

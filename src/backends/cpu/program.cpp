@@ -38,8 +38,9 @@ void call(Entry entry, Frame& frame, const Launch& launch, bool expands) {
     frame.parent = std::ranges::upper_bound(starts, frame.first) - starts.begin() - 1;
   }
   entry(&frame);
-  if (frame.fault != 0)
+  if (frame.fault != 0) {
     ir::raise_fault(static_cast<ir::FaultKind>(frame.fault), frame.fault_value, frame.fault_limit);
+  }
 }
 
 /// The number of elements to write before every output is aligned, if that ever happens.
@@ -137,8 +138,9 @@ class Program final : public runtime::Program {
       List<Bits> total(outcome.totals.width());
       frame.fold = total.data();
       call(body(), frame, launch, expands_);
-      for (std::size_t member = 0; member < total.size(); ++member)
+      for (std::size_t member = 0; member < total.size(); ++member) {
         outcome.totals[member][index] = total[member];
+      }
     });
     return outcome;
   }

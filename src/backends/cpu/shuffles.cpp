@@ -104,16 +104,18 @@ Values load_elements(Code& code, const Pointer& from, const ir::Port& port, int 
   const auto width = static_cast<int>(port.width);
   if (width <= widest_shuffled) return deinterleave(code, code.load(from, port.word, lanes * width), width);
   Values words(width);
-  for (int word = 0; word < width; ++word)
+  for (int word = 0; word < width; ++word) {
     words[word] = code.gather(from, word_offsets(width, word, lanes), port.word);
+  }
   return words;
 }
 
 void store_elements(Code& code, const Pointer& to, const Values& words, const Value& streaming) {
   const auto width = static_cast<int>(words.size());
   if (width > widest_shuffled) {
-    for (int word = 0; word < width; ++word)
+    for (int word = 0; word < width; ++word) {
       code.scatter(to, word_offsets(width, word, words[word].lanes), words[word]);
+    }
     return;
   }
   const Value whole = interleave(code, words);

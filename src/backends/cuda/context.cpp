@@ -47,8 +47,9 @@ Context::Scope::~Scope() { pop(); }
 void Context::Scope::check(Result result, std::string_view doing) const {
   if (result == success) return;
   Result none = success;
-  if (std::ranges::count(fatal_errors, result) > 0)
+  if (std::ranges::count(fatal_errors, result) > 0) {
     context_.fatal_error_.compare_exchange_strong(none, result);
+  }
   cuda::check(result, doing);
 }
 

@@ -27,8 +27,9 @@ const Api* open() {
   if (!settings().blas.empty()) return open_optional<Api>(settings().blas);
   for (int major = driver().version / 1000; major >= 12; --major) {
     for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
-      if (const Api* found = open_optional<Api>(fmt::format("{}libcublas.so.{}", folder, major)))
+      if (const Api* found = open_optional<Api>(fmt::format("{}libcublas.so.{}", folder, major))) {
         return found;
+      }
     }
   }
   return nullptr;
@@ -56,13 +57,16 @@ bool Cublas::multiply(const Context::Scope& scope, const runtime::MatrixProduct&
                 &factors[2], start(c), c.leading, c.batch_stride, product.batch);
   };
   int status = api->set_stream(handle_, scope.stream());
-  if (status == 0 && real_type(type) == Type::float32)
+  if (status == 0 && real_type(type) == Type::float32) {
     status = call(is_complex(type) ? api->cgemm : api->sgemm, singles);
-  if (status == 0 && real_type(type) == Type::float64)
+  }
+  if (status == 0 && real_type(type) == Type::float64) {
     status = call(is_complex(type) ? api->zgemm : api->dgemm, doubles);
-  if (status != 0)
+  }
+  if (status != 0) {
     fail(status == allocation_failed ? ErrorKind::memory : ErrorKind::device, "matmul: cuBLAS gave error {}",
          status);
+  }
   return true;
 }
 

@@ -51,8 +51,9 @@ class Module final : public gpu::Module {
   Module(const gpu::Device& device, Context& context) : device_(device), context_(context) {}
 
   ~Module() override {
-    if (module_ != nullptr && !device_.was_forked())
+    if (module_ != nullptr && !device_.was_forked()) {
       context_.release([&] { driver().cuModuleUnload(module_); });
+    }
   }
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
@@ -113,6 +114,7 @@ class Device final : public gpu::Device {
     return module;
   }
 
+  std::size_t handle_alignment() const override { return 16; }
   void* native_context() override { return Context::Scope(context_).handle(); }
 
   void zero(void* buffer, std::size_t bytes) override {
@@ -170,8 +172,9 @@ std::vector<runtime::Device*> open_devices() {
   std::vector<runtime::Device*> devices;
   for (int ordinal = 0; ordinal < count; ++ordinal) {
     const Properties properties(ordinal);
-    if (compiler.supports(properties.capability))
+    if (compiler.supports(properties.capability)) {
       devices.push_back(new Device(ordinal, properties, compiler));
+    }
   }
   if (devices.empty()) {
     fail(ErrorKind::device,

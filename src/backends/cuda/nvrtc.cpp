@@ -166,8 +166,9 @@ std::string Nvrtc::compile(const std::string& source, int capability, bool fast_
                           ? fetch(api_->nvrtcGetCUBINSize, api_->nvrtcGetCUBIN)
                           : fetch(api_->nvrtcGetPTXSize, api_->nvrtcGetPTX);
   api_->nvrtcDestroyProgram(&program);
-  if (status != 0)
+  if (status != 0) {
     fail(ErrorKind::device, "cuda: NVRTC could not build a kernel (error {}):\n{}", status, log.c_str());
+  }
   return image;
 }
 

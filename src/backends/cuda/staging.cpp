@@ -21,10 +21,12 @@ std::size_t chunk_size(std::size_t bytes) {
 
 StagingRing::Slot& StagingRing::slot(const Context::Scope& scope, std::size_t turn) {
   Slot& chosen = slots_[turn % slots_.size()];
-  if (chosen.idle == nullptr)
+  if (chosen.idle == nullptr) {
     scope.check(driver().cuEventCreate(&chosen.idle, event_without_timing), "creating an event");
-  if (chosen.memory == nullptr)
+  }
+  if (chosen.memory == nullptr) {
     scope.check(driver().cuMemHostAlloc(&chosen.memory, slot_bytes, 0), "pinning host memory");
+  }
   return chosen;
 }
 

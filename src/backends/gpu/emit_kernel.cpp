@@ -250,8 +250,9 @@ class Emitter {
   void define_finish() {
     ir::Function finish = kernel_.finish;
     if (kernel_.sink == Sink::store) {
-      for (const ir::Id value : kernel_.values())
+      for (const ir::Id value : kernel_.values()) {
         finish.results.push_back(ir::Builder(finish).parameter(kernel_.body.type(value)));
+      }
     }
     define_function(
         "Output sf_finish(const Launch* launch, Element element)",

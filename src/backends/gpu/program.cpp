@@ -59,8 +59,9 @@ class Program final : public runtime::Program {
     }
     if (constant_buffer) arguments.push_back(argument(constant_buffer.get()));
     for (const std::uint32_t slot : source_.constant_slots) arguments.push_back(constants[slot]);
-    for (const std::int64_t number : {launch.parents, tiles_per_group, launch.size})
+    for (const std::int64_t number : {launch.parents, tiles_per_group, launch.size}) {
       arguments.push_back(number);
+    }
 
     for (std::size_t entry = 0; entry < source_.entries.size(); ++entry) {
       const bool partitions = expands && entry == 0;

@@ -19,8 +19,9 @@ int fit(std::size_t ideal, std::size_t most) {
 
 std::size_t element_bytes(const ir::Kernel& kernel) {
   std::size_t bytes = 0;
-  for (const ir::Id result : kernel.body.results.view().subspan(kernel.filters ? 1 : 0))
+  for (const ir::Id result : kernel.body.results.view().subspan(kernel.filters ? 1 : 0)) {
     bytes += size_of(kernel.body.type(result));
+  }
   return std::max({bytes, itemsize(kernel.inputs), itemsize(kernel.outputs), std::size_t{1}});
 }
 
@@ -29,8 +30,9 @@ std::size_t local_bytes(const ir::Kernel& kernel, const Target& target, const Ti
   if (kernel.source == ir::Source::expansion) bytes += 2 * tiling.tile();
   if (kernel.sink == ir::Sink::store) return bytes;
   const bool scans = kernel.sink == ir::Sink::scan;
-  if (scans && tiling.group > 1)
+  if (scans && tiling.group > 1) {
     bytes += (tiling.tile() + (tiling.tile() / 32) + 8) * itemsize(kernel.outputs);
+  }
   const int totals = target.has_warps
                          ? (tiling.group / warp) + (scans && fold_rounds(kernel) ? tiling.group : 0)
                          : tiling.group + (tiling.group / 16) + 2;

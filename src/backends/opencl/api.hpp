@@ -57,8 +57,9 @@ inline bool is_out_of_memory(cl_int status) {
 }
 
 inline void check(cl_int status, std::string_view doing) {
-  if (is_out_of_memory(status))
+  if (is_out_of_memory(status)) {
     fail(ErrorKind::memory, "opencl: out of memory or resources while {} (error {})", doing, status);
+  }
   if (status != CL_SUCCESS) fail(ErrorKind::device, "opencl: error {} while {}", status, doing);
 }
 
