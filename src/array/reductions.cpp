@@ -2,7 +2,7 @@
 
 #include "array/evaluate.hpp"
 #include "ir/complex.hpp"
-#include "ir/convert.hpp"
+#include "ir/real.hpp"
 
 namespace streamfuse {
 
@@ -100,6 +100,20 @@ std::int64_t folded_count(const Array& x, const Axes& axes, std::string_view nam
   return element_count(extents);
 }
 
+/// An int64 that is greatest for the first extreme element, with its index inverted in the low half.
+Array ranked(std::string_view name, Op op, const Array& x, const Array& index) {
+  const Closure rank = compose(std::array{x.dtype().type(), int64}, [&](ir::Builder& builder, auto leaves) {
+    const ir::Expr value{builder, leaves[0]};
+    // Adding zero makes the two zeros equal.
+    const ir::Expr order = is_float(value.type())
+                               ? ir::to_ordered(value + 0, op == Op::min)
+                               : value.cast(int32) ^ (value.type() == uint32 ? INT32_MIN : 0);
+    const ir::Expr high = (op == Op::min ? order ^ -1 : order).cast(int64) << 32;
+    return ir::Ids{(high | (ir::Expr{builder, leaves[1]} ^ UINT32_MAX)).id};
+  });
+  return map_arrays(name, std::array{x, index}, int64, rank);
+}
+
 Array position_of(std::string_view name, Op op, const Array& x, OptionalAxis axis, bool keep) {
   const Axes axes = axis ? Axes(*axis) : Axes();
   Extents shape = layout_of(x).shape;
@@ -107,14 +121,12 @@ Array position_of(std::string_view name, Op op, const Array& x, OptionalAxis axi
     if (other != normalize_axis(*axis, x.ndim(), name)) shape[other] = 1;
   }
   const Type type = number_type(x, name);
+  const Array index = positions(shape, x.device());
+  if (size_of(type) <= 4 && index.size() <= UINT32_MAX) {
+    return ~accumulate(name, Op::max, ranked(name, op, x, index), axes, keep, int64) & UINT32_MAX;
+  }
   const Array extreme = accumulate(name, op, x, axes, true, type);
-  // Narrow indices take half the registers.
-  const Type index_type = element_count(shape) < INT32_MAX ? int32 : int64;
-  const Array index = as_type(positions(shape, x.device()), index_type);
-  return as_type(
-      min(where(is_float(type) ? (x == extreme) | isnan(x) : x == extreme, index, iinfo(index_type).max),
-          axes, keep),
-      int64);
+  return min(where(is_float(type) ? (x == extreme) | isnan(x) : x == extreme, index, INT64_MAX), axes, keep);
 }
 
 /// `rows` has its scanned axis last. The flag in each element marks a row's start.

@@ -61,6 +61,11 @@ TEST(Reductions, NotANumberAndTies) {
     EXPECT_ARRAY(sf::min(-rows, 1), {3}, {not_a_number, -8, -9});
   }
   EXPECT_ARRAY(sf::argmax(sf::asarray({2.0F, NAN, 8.0F})), {}, {1});
+  EXPECT_ARRAY(sf::argmin(sf::asarray({0.0F, -0.0F, 1.0F})), {}, {0});
+  EXPECT_ARRAY(sf::argmin(sf::asarray({-1.0F, NAN, NAN})), {}, {1});
+  EXPECT_ARRAY(sf::argmax(sf::asarray({1U, UINT32_MAX, 0U})), {}, {1});
+  EXPECT_ARRAY(sf::argmax(sf::asarray<std::int64_t>({5, 9, 9, 9})), {}, {1});
+  EXPECT_ARRAY(sf::argmin(sf::asarray({2.0, sf::nan, -8.0})), {}, {1});
   EXPECT_ARRAY(sf::argmin(make({2, 3}, {5, 9, 1, 1, 9, 9}), {}, sf::keepdims), {1, 1}, {2});
 }
 
