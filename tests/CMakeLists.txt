@@ -79,6 +79,7 @@ add_run(opencl device LABEL opencl WITH ${opencl})
 add_run(opencl-groups device LABEL opencl FILES skeletons WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=256)
 add_run(opencl-small device LABEL opencl FILES features streams
   WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=1 STREAMFUSE_OPENCL_HIDE=fp64,exact-division STREAMFUSE_TEST_SIZE=70001)
+add_run(opencl-inexact device LABEL opencl FILES features operations WITH ${opencl} STREAMFUSE_OPENCL_HIDE=exact-division)
 add_run(opencl-flushing device LABEL opencl FILES features WITH ${opencl} STREAMFUSE_OPENCL_HIDE=subnormals)
 
 # Optimised or inlined code uses LLVM features that Oclgrind lacks. Exact buffers let it see every overrun.

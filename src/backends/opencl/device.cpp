@@ -29,6 +29,19 @@ bool is_cpu(cl_device_id device) {
   return (property<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
 }
 
+cl_platform_id platform_of(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  api().clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), static_cast<void*>(&platform),
+                        nullptr);
+  return platform;
+}
+
+/// PoCL claims subnormals only on x86-64, but flushes them on no CPU unless a build option asks.
+bool is_pocl_cpu(cl_device_id device) {
+  return is_cpu(device) && query_text(std::bind_front(api().clGetPlatformInfo, platform_of(device),
+                                                      CL_PLATFORM_NAME)) == "Portable Computing Language";
+}
+
 gpu::Target target_of(cl_device_id device) {
   const auto shown = [](std::string_view feature) {
     return settings().opencl_hide.find(feature) == std::string::npos;
@@ -49,7 +62,7 @@ gpu::Target target_of(cl_device_id device) {
       .most_arguments = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(Bits),
       .is_serial = is_cpu(device) && !settings().opencl_group_size,
       .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && shown("fp64"),
-      .has_subnormals = (single & CL_FP_DENORM) != 0 && shown("subnormals"),
+      .has_subnormals = (is_pocl_cpu(device) || (single & CL_FP_DENORM) != 0) && shown("subnormals"),
       .has_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 && shown("exact-division")};
 }
 
@@ -127,11 +140,9 @@ class Device final : public gpu::Device {
   const Queue& queue() {
     const Lock lock(mutex_);
     if (queue_.commands != nullptr) return queue_;
-    cl_platform_id platform = nullptr;
-    api().clGetDeviceInfo(queue_.device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
-                          static_cast<void*>(&platform), nullptr);
-    const std::array<cl_context_properties, 3> properties{CL_CONTEXT_PLATFORM,
-                                                          std::bit_cast<cl_context_properties>(platform), 0};
+
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, std::bit_cast<cl_context_properties>(platform_of(queue_.device)), 0};
     cl_int status = CL_SUCCESS;
     queue_.context = api().clCreateContext(properties.data(), 1, &queue_.device, nullptr, nullptr, &status);
     check(status, "creating a context");
