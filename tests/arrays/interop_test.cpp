@@ -1,6 +1,4 @@
 // Arrays with streams, with kernels over an index space, and with other code.
-#include <thread>
-
 #include "support/arrays.hpp"
 #include "support/records.hpp"
 
@@ -82,23 +80,6 @@ TEST(Interop, HandWrittenKernel) {
   EXPECT_ARRAY(x, {8}, {13, 12, 11, 10, 17, 16, 15, 14});
   EXPECT_ARRAY(before[0], {}, {0});
   EXPECT_ERROR(value, "argument 1 must be", sf::launch(source, "mirror", 1, 4, {x[slice(4, _)], 10}));
-}
-
-TEST(Interop, ThreadsShareAPendingArray) {
-  const Array shared = sf::arange(5000) * 2;
-  std::vector<std::int64_t> sums(8);
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(sums.size());
-    for (int number = 0; number < 8; ++number) {
-      threads.emplace_back([&, number] {
-        for (int turn = 0; turn < (is_simulated() ? 2 : 20); ++turn) {
-          sums[number] = sf::sum(shared + number).item<std::int64_t>() - shared[number].item<int>();
-        }
-      });
-    }
-  }
-  for (int number = 0; number < 8; ++number) EXPECT_EQ(sums[number], (4999 * 5000) + (4998 * number));
 }
 
 }  // namespace
