@@ -99,6 +99,8 @@ bool compare(const CompareOptions& options) {
   Column input = file ? workloads::to_column(*file) : Column();
   const auto side = std::max<std::int64_t>(1, static_cast<std::int64_t>(std::sqrt(options.size)));
 
+  const std::int64_t columns = file ? columns_in(*file) : side;
+
   std::vector<Row> rows;
   sf::Array first_result;
   {
@@ -106,7 +108,7 @@ bool compare(const CompareOptions& options) {
     for (const Workload* workload : chosen) {
       progress.begin_step(workload->name, serial_name);
       if (!file) input = workload->generate(workload->takes_a_matrix ? side * side : options.size);
-      const Trial trial(*workload, input, !workload->takes_a_matrix ? 1 : file ? columns_in(*file) : side);
+      const Trial trial(*workload, input, workload->takes_a_matrix ? columns : 1);
       rows.push_back(trial.serial());
       for (const sf::Device device : devices) {
         progress.begin_step(workload->name, device.name());

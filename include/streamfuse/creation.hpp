@@ -43,8 +43,17 @@ namespace detail {
 
 Array tabulate(std::span<const std::int64_t> shape, const Closure& function, const DType& dtype);
 
-template <std::size_t>
-using AxisIndex = std::int64_t;
+/// Adds index parameters until there is one for each axis.
+template <std::size_t Rank, class... Indices, class F>
+Array tabulate_kernel(std::span<const std::int64_t> shape, F& function) {
+  if constexpr (sizeof...(Indices) < Rank) {
+    return tabulate_kernel<Rank, std::int64_t, Indices...>(shape, function);
+  } else {
+    using Result = ElementOf<std::invoke_result_t<F&, Var<Indices>&...>>;
+    return tabulate(shape, trace<Result, Indices...>([&](auto&... indices) { return function(indices...); }),
+                    dtype_of<Result>());
+  }
+}
 
 }  // namespace detail
 
@@ -53,12 +62,7 @@ using AxisIndex = std::int64_t;
 template <std::size_t Rank, class F>
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): it counts the braces' items
 Array tabulate(const std::int64_t (&shape)[Rank], F&& function) {
-  return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-    using Result = detail::ElementOf<std::invoke_result_t<F&, Var<detail::AxisIndex<Axis>>&...>>;
-    const auto kernel = [&](auto&... indices) { return function(indices...); };
-    return detail::tabulate(shape, detail::trace<Result, detail::AxisIndex<Axis>...>(kernel),
-                            dtype_of<Result>());
-  }(std::make_index_sequence<Rank>{});
+  return detail::tabulate_kernel<Rank>(shape, function);
 }
 
 }  // namespace streamfuse

@@ -83,7 +83,8 @@ int Array::ndim() const {
 
 Device Array::device() const {
   const GraphLock lock;
-  return (state_->selection ? state_->selection->elements.value : state_->storage->value)->device;
+  const auto& selection = state_->selection;
+  return (selection ? selection->elements.value : state_->storage->value)->device;
 }
 
 Array Array::to(Device device) const {

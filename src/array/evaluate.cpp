@@ -111,7 +111,7 @@ class Evaluator {
 
   void note(const plan::Fused& kernel, std::string_view ending, std::size_t bytes_written,
             std::string_view reason) {
-    std::vector<std::string_view> names;
+    List<std::string_view> names;
     for (const Value* value : kernel.values) names.push_back(value->name);
     if (!ending.empty() || names.empty()) names.push_back(ending.empty() ? "fill" : ending);
     *report_ += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_,

@@ -45,7 +45,7 @@ Array checked_indices(const Array& indices, std::int64_t extent, int axis) {
   if (!is_integer(number_type(indices, "indexing"))) {
     fail(ErrorKind::index, "an array of indices holds integers or bools, not {}", indices.dtype().name());
   }
-  const Array wide = as_type(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
+  Array wide = as_type(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
   if (wide.size() == 0) return wide;
   const View view = lasting_view_of(wide);
   const auto [least, most] =

@@ -141,6 +141,7 @@ Array matrix_transpose(const Array& x) {
 std::vector<Array> unstack(const Array& x, int axis) {
   axis = normalize_axis(axis, x.ndim(), "unstack");
   std::vector<Array> parts;
+  parts.reserve(layout_of(x).shape[axis]);
   for (std::int64_t index = 0; index < layout_of(x).shape[axis]; ++index) {
     parts.push_back(along(x, axis, index));
   }

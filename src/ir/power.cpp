@@ -38,6 +38,7 @@ struct Power {
   static constexpr Type integer = integer_type(sizeof(T), true);
   static constexpr int fraction_bits = Limits::digits - 1;
   /// Its last bits are zero, so that its multiples by an exponent are exact.
+  // NOLINTNEXTLINE(modernize-use-std-numbers)
   static constexpr double ln2_high = is_single ? 0x1.62e4p-1 : 0x1.62e42fefa38p-1;
   static constexpr double ln2_low = is_single ? std::numbers::ln2 - ln2_high : 0x1.ef35793c7673p-45;
   static constexpr double two_thirds_low =

@@ -26,47 +26,45 @@ bool may_round_differently(const Value& value) {
                              [](const ir::Instruction& each) { return ir::is_math_function(each.op); });
 }
 
+Terms build_terms(const Request& request) {
+  Terms terms(request, false);
+  const bool may_unroll = request.form == Form::best && request.running == nullptr && !request.in_order;
+  if (terms.has_reduce() && may_unroll) return {request, true};
+  return terms;
+}
+
 class Planner {
  public:
-  explicit Planner(const Request& request) : request_(request), terms_(std::in_place, request, false) {}
+  explicit Planner(const Request& request) : request_(request), terms_(build_terms(request)) {}
 
   Step plan() {
-    if (terms_->has_reduce() && request_.form == Form::best && request_.running == nullptr &&
-        !request_.in_order) {
-      terms_.emplace(request_, true);
-    }
-    Terms& terms = *terms_;
-    if (terms.prerequisite) return *terms.prerequisite;
+    if (terms_.prerequisite) return *terms_.prerequisite;
 
     is_flat_ = request_.form == Form::flat || is_fast_when_flat();
     if (!is_flat_ && request_.form == Form::flat_if_fast) return {};
-    if (!is_flat_) loops_ = choose_loops(request_, terms);
+    if (!is_flat_) loops_ = choose_loops(request_, terms_);
     find_visible();
-    for (TermId id = terms.size(); id-- > 0;) {
-      const Term& term = terms[id];
+    for (TermId id = terms_.size(); id-- > 0;) {
+      const Term& term = terms_[id];
       const bool computes = term.kind == Term::Kind::call || term.kind == Term::Kind::reduce;
       if (const auto reason = computes ? reason_to_store(id) : ""; !reason.empty()) {
         return Prerequisite{term.value, reason};
       }
     }
-    for (const TermId id : also_stored_) terms.store_as_computed(id);
-    if (is_flat_) return described(emit_flat(request_, terms));
-    return described(emit_rows(request_, terms, loops_));
+    for (const TermId id : also_stored_) terms_.store_as_computed(id);
+    if (is_flat_) return described(emit_flat(request_, terms_));
+    return described(emit_rows(request_, terms_, loops_));
   }
 
  private:
-  const Terms& terms() const {
-    return *terms_;
-  }  // NOLINT(bugprone-unchecked-optional-access): it is never empty
-
   bool is_fast_when_flat() const {
-    if (terms().has_reduce() || request_.running != nullptr) return false;
+    if (terms_.has_reduce() || request_.running != nullptr) return false;
     if (request_.form == Form::best &&
         (request_.assignments.size() > 1 || !request_.assignments.front().evaluates())) {
       return false;
     }
-    const auto& ranges = terms().group(0).ranges;
-    return ranges.size() <= 1 || terms()[ranges.back()].extent < shortest_row ||
+    const auto& ranges = terms_.group(0).ranges;
+    return ranges.size() <= 1 || terms_[ranges.back()].extent < shortest_row ||
            element_count(request_.shape) < settings().interpret_below;
   }
 
@@ -79,7 +77,7 @@ class Planner {
 
   /// Those values that something could still ask for after this kernel.
   void find_visible() {
-    const auto& fused = terms().fused;
+    const auto& fused = terms_.fused;
     for (auto value = fused.rbegin(); value != fused.rend(); ++value) {
       const auto stays = [&](const Value::Operand& edge) {
         return !is_result(edge.reader) &&
@@ -92,8 +90,8 @@ class Planner {
   }
 
   bool any_term(const auto& holds) const {
-    for (TermId id = 0; id < terms().size(); ++id) {
-      if (holds(terms()[id])) return true;
+    for (TermId id = 0; id < terms_.size(); ++id) {
+      if (holds(terms_[id])) return true;
     }
     return false;
   }
@@ -104,31 +102,31 @@ class Planner {
     std::ranges::sort(parts, {}, &Affine::Part::second);
     std::int64_t stride = 1;
     for (const auto& [part, factor] : parts) {
-      if (terms()[part].kind != Term::Kind::range || factor != stride) return false;
-      stride *= terms()[part].extent;
+      if (terms_[part].kind != Term::Kind::range || factor != stride) return false;
+      stride *= terms_[part].extent;
     }
-    return stride == term.value->size && loops_.runs(terms(), term) == static_cast<double>(stride);
+    return stride == term.value->size && loops_.runs(terms_, term) == static_cast<double>(stride);
   }
 
   std::string_view reason_to_store_reduce(TermId id) {
-    const Term& term = terms()[id];
+    const Term& term = terms_[id];
     const Value& value = *term.value;
     if (is_flat_) return "a stream takes it";
-    const auto cut = choose_cut(terms(), loops_, term);
+    const auto cut = choose_cut(terms_, loops_, term);
     if (is_result(&value)) {
       const auto is_its_sibling = [&](TermId store) {
-        const Term& stored = terms()[terms()[store].operands.front().term];
+        const Term& stored = terms_[terms_[store].operands.front().term];
         return stored.kind == Term::Kind::reduce && stored.group == term.group && stored.phase == term.phase;
       };
-      if (cut && !std::ranges::all_of(terms().stores, is_its_sibling)) return "it is summed in parts";
+      if (cut && !std::ranges::all_of(terms_.stores, is_its_sibling)) return "it is summed in parts";
       if (cut) loops_.reduce_cut = cut;
       return "";
     }
     if (cut) return "it is too long for one team, and is summed in parts";
-    if (loops_.runs(terms(), term) > 1.5 * static_cast<double>(value.size)) return "it is broadcast";
-    const double length = terms().count(terms().group(term.group).set);
-    if ((term.ranges & loops_.spread_set(terms())) == 0 &&
-        terms().count(loops_.spread_set(terms())) > 4 * std::max(length, 4096.0)) {
+    if (loops_.runs(terms_, term) > 1.5 * static_cast<double>(value.size)) return "it is broadcast";
+    const double length = terms_.count(terms_.group(term.group).set);
+    if ((term.ranges & loops_.spread_set(terms_)) == 0 &&
+        terms_.count(loops_.spread_set(terms_)) > 4 * std::max(length, 4096.0)) {
       return "it is broadcast";
     }
     if (!visible_.contains(&value)) return "";
@@ -141,13 +139,13 @@ class Planner {
   }
 
   std::string_view reason_to_store(TermId id) {
-    const Term& term = terms()[id];
+    const Term& term = terms_[id];
     const Value& value = *term.value;
     if (term.kind == Term::Kind::reduce) return reason_to_store_reduce(id);
     if (is_result(&value)) return "";
 
     const auto size = static_cast<double>(value.size);
-    const double runs = is_flat_ ? terms().count(terms().group(0).set) : loops_.runs(terms(), term);
+    const double runs = is_flat_ ? terms_.count(terms_.group(0).set) : loops_.runs(terms_, term);
     const bool is_costly = value.cost >= cost_of_storing && term.phase == 0;
     if (is_costly && runs > 2.5 * size && runs * static_cast<double>(value.cost) > cost_of_launching) {
       return "it is costly, and broadcast";
@@ -165,11 +163,11 @@ class Planner {
 
   template <class Kernel>
   Kernel described(Kernel kernel) const {
-    kernel.values = terms().fused;
+    kernel.values = terms_.fused;
     std::map<const Value*, double> elements;
-    for (TermId id = 0; id < terms().size(); ++id) {
-      if (terms()[id].kind == Term::Kind::load) {
-        elements[terms()[id].value] += terms().count(terms()[id].ranges);
+    for (TermId id = 0; id < terms_.size(); ++id) {
+      if (terms_[id].kind == Term::Kind::load) {
+        elements[terms_[id].value] += terms_.count(terms_[id].ranges);
       }
     }
     for (const auto& [value, count] : elements) {
@@ -180,7 +178,7 @@ class Planner {
   }
 
   const Request& request_;
-  std::optional<Terms> terms_;
+  Terms terms_;
   bool is_flat_ = false;
   Loops loops_;
   std::set<const Value*> visible_;

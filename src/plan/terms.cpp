@@ -10,6 +10,12 @@ namespace {
 constexpr std::size_t most_terms = 2000;
 constexpr std::int64_t most_unrolled_elements = 9;
 
+Leaves all_leaves(TermId term, const Value& value) {
+  Leaves leaves;
+  for (std::uint32_t index = 0; index < value.leaf_count; ++index) leaves.push_back({term, index});
+  return leaves;
+}
+
 }  // namespace
 
 void Affine::add(TermId term, std::int64_t factor) {
@@ -172,12 +178,6 @@ Affine Terms::locate(const Layout& layout, const Affine& position) {
     }
   }
   return place;
-}
-
-Leaves Terms::all_leaves(TermId term, const Value& value) const {
-  Leaves leaves;
-  for (std::uint32_t index = 0; index < value.leaf_count; ++index) leaves.push_back({term, index});
-  return leaves;
 }
 
 Leaves Terms::read(const Reading& reading, const Affine& position) {

@@ -95,7 +95,7 @@ class Terms {
                                               std::span<const std::int64_t> shape) const;
   Affine locate(const Layout& layout, const Affine& position);
   Leaves read(const Reading& reading, const Affine& position);
-  Leaves all_leaves(TermId term, const Value& value) const;
+
   TermId element(Value& value, const Affine& position);
   std::string_view reason_to_store(Value& value, const Affine& position);
   TermId compute(Value& value, const Affine& position);

@@ -111,6 +111,22 @@ struct Analytic {
 
 /// The standard library follows C's Annex G. Where that leaves a sign open, beside a NaN, so do we.
 template <class T>
+bool is_close(std::complex<T> z, std::complex<T> result, std::complex<T> wanted) {
+  using Limits = std::numeric_limits<T>;
+  const bool is_open = std::isnan(std::norm(wanted)) || std::isnan(z.real() - z.real() + z.imag() - z.imag());
+  const long double size = std::abs(Exact(std::isfinite(wanted.real()) ? wanted.real() : 0,
+                                          std::isfinite(wanted.imag()) ? wanted.imag() : 0));
+  const auto agrees = [&](T got, T part) {
+    if (!std::isfinite(part)) {
+      return std::isnan(part) ? std::isnan(got) : got == part || (is_open && got == -part);
+    }
+    return std::abs(got - part) <= (20 * Limits::epsilon() * size) + Limits::min() ||
+           (std::isnan(std::norm(z)) && got == -part);
+  };
+  return agrees(result.real(), wanted.real()) && agrees(result.imag(), wanted.imag());
+}
+
+template <class T>
 void expect_complex_functions() {
   using Limits = std::numeric_limits<T>;
   std::vector<T> parts{0,
@@ -139,18 +155,7 @@ void expect_complex_functions() {
     const auto results = function.ours(z).template to_vector<std::complex<T>>();
     for (std::size_t at = 0; at < points.size(); ++at) {
       const auto wanted = static_cast<std::complex<T>>(function.exact(points[at]));
-      const bool is_open = std::isnan(std::norm(wanted)) || std::isnan(points[at].real() - points[at].real() +
-                                                                       points[at].imag() - points[at].imag());
-      const long double size = std::abs(Exact(std::isfinite(wanted.real()) ? wanted.real() : 0,
-                                              std::isfinite(wanted.imag()) ? wanted.imag() : 0));
-      const auto agrees = [&](T got, T part) {
-        if (!std::isfinite(part)) {
-          return std::isnan(part) ? std::isnan(got) : got == part || (is_open && got == -part);
-        }
-        return std::abs(got - part) <= (20 * Limits::epsilon() * size) + Limits::min() ||
-               (std::isnan(std::norm(points[at])) && got == -part);
-      };
-      EXPECT_TRUE(agrees(results[at].real(), wanted.real()) && agrees(results[at].imag(), wanted.imag()))
+      EXPECT_TRUE(is_close(points[at], results[at], wanted))
           << function.name << points[at] << " is " << results[at] << ", not " << wanted;
     }
   }

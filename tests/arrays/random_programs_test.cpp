@@ -99,12 +99,12 @@ class Program {
     const Twin b = fitting(a.model.shape);
     const int number = below(9);
     if (below(2) == 0) {
-      return {a.array + b.array, Eager::tabulate(a.model.shape, [&](auto at) {
+      return {a.array + b.array, Eager::tabulate(a.model.shape, [&](const Position& at) {
                 return wrapping_add(a.model(at), b.model(at));
               })};
     }
     return {sf::where(a.array > b.array, a.array ^ number, b.array),
-            Eager::tabulate(a.model.shape, [&](auto at) {
+            Eager::tabulate(a.model.shape, [&](const Position& at) {
               return a.model(at) > b.model(at) ? a.model(at) ^ number : b.model(at);
             })};
   }
@@ -117,8 +117,9 @@ class Program {
         return {sf::cumulative_sum(twin.array, axis, sf::int32), twin.model.fold(axis, wrapping_add, true)};
       default: {
         const Eager peak = twin.model.fold(axis, std::ranges::max);
-        return {twin.array ^ sf::max(twin.array, axis, true),
-                Eager::tabulate(twin.model.shape, [&](auto at) { return twin.model(at) ^ peak(at); })};
+        return {
+            twin.array ^ sf::max(twin.array, axis, true),
+            Eager::tabulate(twin.model.shape, [&](const Position& at) { return twin.model(at) ^ peak(at); })};
       }
     }
   }
@@ -154,16 +155,18 @@ class Program {
       target.model.assign(value.model);
     } else {
       target.array += value.array;
-      target.model.assign(Eager::tabulate(
-          target.model.shape, [&](auto at) { return wrapping_add(target.model(at), value.model(at)); }));
+      target.model.assign(Eager::tabulate(target.model.shape, [&](const Position& at) {
+        return wrapping_add(target.model(at), value.model(at));
+      }));
     }
   }
 
   void write_picked(const Twin& target) {
     if (below(2) == 0) {
       target.array(target.array > 0) ^= 6;
-      target.model.assign(Eager::tabulate(
-          target.model.shape, [&](auto at) { return target.model(at) ^ (target.model(at) > 0 ? 6 : 0); }));
+      target.model.assign(Eager::tabulate(target.model.shape, [&](const Position& at) {
+        return target.model(at) ^ (target.model(at) > 0 ? 6 : 0);
+      }));
       return;
     }
     const int axis = below(target.model.shape.size());

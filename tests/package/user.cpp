@@ -21,5 +21,7 @@ int main() {
                           .filter([](auto value) { return value > 1; })
                           .expand([](auto) { return 2; }, [](auto value, auto rank) { return value * rank; })
                           .scan(0, [](auto a, auto b) { return a + b; });
-  return totals.max() == 5000 ? 0 : 1;
+  const sf::Array grid = sf::tabulate({2, 3}, [](auto row, auto column) { return row + column; });
+  grid(sf::_, sf::slice(1, sf::_)) *= 2;
+  return totals.max() == 5000 && sf::sum(grid[grid > 1]).item<int>() == 16 ? 0 : 1;
 }

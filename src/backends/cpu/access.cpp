@@ -112,8 +112,9 @@ void store_words(Code& code, const Place& place, const Value& value, const Value
     return;
   }
   const Window window(code, place.table, *place.progression, value.type, mask.lanes);
-  if (place.progression->step == 1)
+  if (place.progression->step == 1) {
     code.prefetch(window.start(), window.size() * size_of(value.type), prefetch_distance);
+  }
   if (code.isa().kind == IsaKind::avx512) {
     code.line("call void @llvm.masked.store.{}.p0({}, ptr {}, i32 1, {})", mangle(value.type, window.size()),
               window.spread(vector), window.start(), window.spread(mask));

@@ -43,7 +43,10 @@ bool Cublas::multiply(const Context::Scope& scope, const runtime::MatrixProduct&
   if (api == nullptr || (handle_ == nullptr && api->create(&handle_) != 0)) return false;
 
   const Type type = product.type;
-  const runtime::Matrix &a = product.a, &b = product.b, &c = product.c;
+  const runtime::Matrix& a = product.a;
+  const runtime::Matrix& b = product.b;
+  const runtime::Matrix& c = product.c;
+
   const auto start = [&](const runtime::Matrix& matrix) {
     return std::bit_cast<Address>(matrix.buffer) + (matrix.offset * size_of(product.type));
   };
