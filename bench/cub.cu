@@ -1,20 +1,9 @@
 // CUB with its scratch allocated beforehand, and the driver's own copies. Sums and counts are read
 // back to the host, as ours are.
-#include <cub/cub.cuh>
-
-#include "thrust_data.hpp"
+#include "cub_support.hpp"
 
 namespace bench {
 namespace {
-
-template <class T>
-T* raw(thrust::device_vector<T>& values) {
-  return thrust::raw_pointer_cast(values.data());
-}
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
 
 template <class T>
 T read_back(const T* result) {
@@ -36,22 +25,10 @@ void run(Harness& harness) {
   thrust::device_vector<int> kept(1);
   const auto total_out = [&] { return ThrustData::total(data.out, size); };
 
-  // `call(scratch, bytes)` only sets `bytes` when it is given no scratch.
-  const auto time_with_scratch = [&](const char* name, const auto& call, const auto& then,
-                                     const auto& checksum) {
-    std::size_t bytes = 0;
-    check(call(nullptr, bytes));
-    thrust::device_vector<char> scratch(bytes);
-    const auto once = [&] {
-      check(call(raw(scratch), bytes));
-      then();
-    };
-    harness.time(name, once, checksum);
-  };
   const auto time_sum = [&](const char* name, auto first, int count) {
     float sum = 0;
     time_with_scratch(
-        name,
+        harness, name,
         [&](void* scratch, std::size_t& bytes) {
           return cub::DeviceReduce::Sum(scratch, bytes, first, out, count);
         },
@@ -60,7 +37,7 @@ void run(Harness& harness) {
   const auto time_filter = [&](const char* name, auto first, Over keep) {
     int count = 0;
     time_with_scratch(
-        name,
+        harness, name,
         [&](void* scratch, std::size_t& bytes) {
           return cub::DeviceSelect::If(scratch, bytes, first, out, raw(kept), size, keep);
         },
@@ -85,7 +62,7 @@ void run(Harness& harness) {
   time_sum("expand_sum",
            thrust::make_transform_iterator(ThrustData::zip(data.x, data.counts), SumOverRanks()), size / 4);
   time_with_scratch(
-      "scan",
+      harness, "scan",
       [&](void* scratch, std::size_t& bytes) {
         return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(data.numbers), raw(data.totals), size);
       },

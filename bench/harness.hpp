@@ -44,13 +44,17 @@ class Harness {
     return generate<T>(size, 0, [](std::uint32_t bits) { return static_cast<T>(bits % 9); });
   }
 
+  bool wants(const std::string& name) const {
+    return wanted_.empty() || std::find(wanted_.begin(), wanted_.end(), name) != wanted_.end();
+  }
+
   /// What `run` calls to let queued work finish.
   std::function<void()> wait = [] {};
 
   /// `checksum()` is the sum of the last result, which shows that contenders did the same job.
   template <class Run, class Checksum>
   void time(const std::string& name, const Run& run, const Checksum& checksum) const {
-    if (!wanted_.empty() && std::find(wanted_.begin(), wanted_.end(), name) == wanted_.end()) return;
+    if (!wants(name)) return;
     const auto milliseconds = [&](int calls) {
       const auto start = std::chrono::steady_clock::now();
       for (int call = 0; call < calls; ++call) run();
@@ -60,7 +64,8 @@ class Harness {
     const double first = milliseconds(1);
     const int batch = std::max(1, static_cast<int>(1 / milliseconds(1)));
     std::vector<double> samples;
-    for (double spent = 0; samples.size() < 5 || spent < 150; spent += samples.back()) {
+    for (double spent = 0; samples.size() < (spent < 1000 ? 5U : 2U) || spent < 150;
+         spent += samples.back()) {
       samples.push_back(milliseconds(batch));
     }
     std::sort(samples.begin(), samples.end());

@@ -11,12 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def scrambled(size: int, seed: int) -> NDArray[np.uint32]:
-    bits: NDArray[np.uint32] = np.arange(size, dtype=np.uint32) + np.uint32(seed << 29)
+def scramble(indices: NDArray[np.uint32], seed: int) -> NDArray[np.uint32]:
+    bits: NDArray[np.uint32] = indices + np.uint32(seed << 29)
     bits = (bits ^ (bits >> np.uint32(16))) * np.uint32(0x9E3779B1)
     bits = (bits ^ (bits >> np.uint32(15))) * np.uint32(0x85EBCA77)
     bits ^= bits >> np.uint32(16)
     return bits
+
+
+def scrambled(size: int, seed: int) -> NDArray[np.uint32]:
+    return scramble(np.arange(size, dtype=np.uint32), seed)
 
 
 class Harness:
@@ -28,6 +32,7 @@ class Harness:
         self.size = int(size)
         self.wait: Callable[[Any], object] = lambda _result: None
         self.to_numpy: Callable[[Any], Any] = np.asarray
+        self.checked: Callable[[Any], Any] = lambda result: result
 
     def inputs(self) -> dict[str, NDArray[Any]]:
         x, y, z = ((scrambled(self.size, seed) >> 8).astype(np.float32) * 2**-24 for seed in (1, 2, 3))
@@ -36,8 +41,11 @@ class Harness:
         counts = numbers[:quarter].astype(np.int32)
         return {"x": x, "y": y, "z": z, "numbers": numbers, "items": x[:quarter], "counts": counts}
 
+    def wants(self, case: str) -> bool:
+        return not self.wanted or case in self.wanted
+
     def time(self, case: str, function: Callable[..., Any], *arguments: Any) -> None:
-        if self.wanted and case not in self.wanted:
+        if not self.wants(case):
             return
 
         def milliseconds(calls: int) -> float:
@@ -54,13 +62,13 @@ class Harness:
             return
         batch = max(1, int(1 / milliseconds(1)))
         samples: list[float] = []
-        while len(samples) < 5 or sum(samples) < 150:
+        while len(samples) < (5 if sum(samples) < 1000 else 2) or sum(samples) < 150:
             samples.append(milliseconds(batch))
         row = {
             "contender": self.contender,
             "case": case,
             "first_ms": first,
             "ms": statistics.median(samples) / batch,
-            "checksum": float(np.sum(self.to_numpy(function(*arguments)), dtype=np.float64)),
+            "checksum": float(np.sum(self.checked(self.to_numpy(function(*arguments))), dtype=np.float64)),
         }
         print(json.dumps(row), flush=True)

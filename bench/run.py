@@ -40,6 +40,11 @@ PEERS = {
     ("stream", "cuda"): (["cub", "thrust_cuda"], ["cupy", "torch", "jax"]),
     ("array", "cpu"): (["openblas"], ["numpy", "numba", "jax", "torch"]),
     ("array", "cuda"): ([], ["cupy", "torch", "jax"]),
+    ("algorithm", "cpu"): (
+        ["std_algorithms", "thrust_algorithms_omp", "thrust_algorithms_tbb"],
+        ["numpy", "torch"],
+    ),
+    ("algorithm", "cuda"): (["cub_algorithms", "thrust_algorithms_cuda"], ["cupy", "torch"]),
 }
 
 
@@ -68,7 +73,7 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
             stdout=subprocess.PIPE,
             check=False,
         )
-    if finished.returncode != 0 and command[0].endswith(("streams", "arrays")):
+    if finished.returncode != 0 and command[0].endswith(("_streams", "_arrays", "bench_algorithms")):
         sys.exit(f"{OURS} failed on {device} at {size} elements")
     rows = [Row(device, size, **json.loads(line)) for line in finished.stdout.splitlines()]
     for row in rows:
@@ -156,7 +161,7 @@ def print_compile_times(build: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help="by default, all")
-    parser.add_argument("--suite", choices=["stream", "array"], default="stream")
+    parser.add_argument("--suite", choices=["stream", "array", "algorithm"], default="stream")
     parser.add_argument(
         "--build", type=Path, default=HERE.parent / "build", help="the folder that holds bin/"
     )

@@ -9,6 +9,18 @@
 
 namespace bench {
 
+template <class T>
+thrust::device_vector<T> to_device(const std::vector<T>& values) {
+  return values;
+}
+
+template <class T>
+std::vector<T> to_host(const thrust::device_vector<T>& values) {
+  std::vector<T> on_host(values.size());
+  thrust::copy(values.begin(), values.end(), on_host.begin());
+  return on_host;
+}
+
 /// The inputs on Thrust's device, and the outputs, allocated beforehand.
 struct ThrustData {
   explicit ThrustData(const Harness& harness)
@@ -27,8 +39,8 @@ struct ThrustData {
 
   template <class T>
   static double total(const thrust::device_vector<T>& values, std::int64_t count) {
-    std::vector<T> on_host(count);
-    thrust::copy_n(values.begin(), count, on_host.begin());
+    std::vector<T> on_host = to_host(values);
+    on_host.resize(count);
     return bench::total(on_host);
   }
 

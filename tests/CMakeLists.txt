@@ -21,7 +21,7 @@ add_executable(scenario support/scenario.cpp)
 target_link_libraries(scenario PRIVATE streamfuse fmt::fmt)
 
 # Each folder of tests is one program, FOLDER_tests.
-foreach(folder IN ITEMS host device arrays cuda)
+foreach(folder IN ITEMS host device arrays algorithms cuda)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support test_system)
@@ -89,7 +89,7 @@ set(oclgrind ${opencl} OCL_ICD_VENDORS=${OCLGRIND} OCLGRIND_DATA_RACES=1 OCLGRIN
 add_run(oclgrind device LABEL oclgrind FILES skeletons elements features WITH ${oclgrind})
 
 set(sim STREAMFUSE_DEVICE=cuda:0 LD_LIBRARY_PATH=${sim_folder} STREAMFUSE_NVRTC=${sim_folder}/libcuda.so.1
-  STREAMFUSE_BLAS=${sim_folder}/libcuda.so.1
+  STREAMFUSE_BLAS=${sim_folder}/libcuda.so.1 STREAMFUSE_CUB=${sim_folder}/libcuda.so.1
   STREAMFUSE_TEST_SIZE=70001)
 add_run(cuda-sim device LABEL cuda-sim WITH ${sim})
 add_run(cuda-sim-exact device LABEL cuda-sim FILES skeletons WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2)
@@ -105,12 +105,26 @@ endforeach()
 add_run(opencl arrays LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=200001)
 add_run(oclgrind arrays LABEL oclgrind FILES reductions interop WITH ${oclgrind})
 add_run(cuda-sim arrays LABEL cuda-sim WITH ${sim})
+add_run(cpu algorithms LABEL cpu WITH ${cpu} STREAMFUSE_TEST_SIZE=600001)
+add_run(compiled algorithms LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_TEST_SIZE=140001)
+foreach(isa IN LISTS older_isas)
+  add_run(${isa} algorithms LABEL cpu FILES key_sort search
+    WITH ${cpu} STREAMFUSE_CPU_ISA=${isa} STREAMFUSE_TEST_OPTIONAL=1 STREAMFUSE_TEST_SIZE=70001)
+endforeach()
+add_run(opencl algorithms LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=70001)
+add_run(opencl-groups algorithms LABEL opencl FILES skeletons WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=256 STREAMFUSE_TEST_SIZE=70001)
+add_run(oclgrind algorithms LABEL oclgrind FILES skeletons WITH ${oclgrind})
+add_run(cuda-sim algorithms LABEL cuda-sim WITH ${sim})
+add_run(cuda-sim-exact algorithms LABEL cuda-sim FILES skeletons
+  WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2 STREAMFUSE_CUB=none)
+
 set_tests_properties(host.Toolkit.NvrtcCompilesEveryKernelThatTheSimulatorRan PROPERTIES
   DEPENDS "${cuda-sim_tests}" LABELS cuda-sim PROCESSORS 2)
 
 add_test(NAME cuda.StreamsOnAGpu COMMAND device_tests)
 add_test(NAME cuda.ArraysOnAGpu COMMAND arrays_tests)
-set_tests_properties(cuda.StreamsOnAGpu cuda.ArraysOnAGpu PROPERTIES LABELS cuda SKIP_RETURN_CODE 77
+add_test(NAME cuda.AlgorithmsOnAGpu COMMAND algorithms_tests)
+set_tests_properties(cuda.StreamsOnAGpu cuda.ArraysOnAGpu cuda.AlgorithmsOnAGpu PROPERTIES LABELS cuda SKIP_RETURN_CODE 77
   ENVIRONMENT "${shared_environment};STREAMFUSE_DEVICE=cuda:0;STREAMFUSE_TEST_OPTIONAL=1")
 
 foreach(compiler IN ITEMS ${CMAKE_CXX_COMPILER} ${CLANG})

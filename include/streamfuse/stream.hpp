@@ -139,6 +139,9 @@ class [[nodiscard]] Stream {
   /// Leaves the result on the device that made it.
   Array to_array() const { return detail::to_array(pipeline_, dtype_of<T>()); }
 
+  /// The same, so that a stream can be given to whatever takes an array.
+  operator Array() const { return to_array(); }
+
   /// Writes to the start of `output`, which may overlap an input, and returns how many elements
   /// there were. If it throws, as when they do not fit, `output` is unchanged.
   std::int64_t write_to(std::span<T> output) const {

@@ -9,6 +9,7 @@
 #include <streamfuse/dtype.hpp>
 #include <streamfuse/elementwise.hpp>
 #include <streamfuse/error.hpp>
+#include <streamfuse/grouping.hpp>
 #include <streamfuse/interop.hpp>
 #include <streamfuse/io.hpp>
 #include <streamfuse/linalg.hpp>
@@ -19,6 +20,8 @@
 #include <streamfuse/record.hpp>
 #include <streamfuse/reductions.hpp>
 #include <streamfuse/scope.hpp>
+#include <streamfuse/searching.hpp>
+#include <streamfuse/sorting.hpp>
 #include <streamfuse/stream.hpp>
 #include <streamfuse/table.hpp>
 #include <streamfuse/var.hpp>

@@ -40,22 +40,6 @@ void add_slice(Layout& result, const Slice& range, std::int64_t extent, std::int
   result.add_axis(count, stride * step);
 }
 
-/// As int64, counted from the start.
-Array checked_indices(const Array& indices, std::int64_t extent, int axis) {
-  if (!is_integer(number_type(indices, "indexing"))) {
-    fail(ErrorKind::index, "an array of indices holds integers or bools, not {}", indices.dtype().name());
-  }
-  Array wide = as_type(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
-  if (wide.size() == 0) return wide;
-  const View view = lasting_view_of(wide);
-  const auto [least, most] =
-      Stream<std::int64_t>(stream_of({&view, 1}, common_device({&wide, 1}, "indexing")))
-          .summarize(Min{}, Max{});
-  if (least < -extent || most >= extent) fail_out_of_range(most >= extent ? most : least, extent, axis);
-  const Array checked = array_of(view, int64);
-  return least < 0 ? where(checked < 0, checked + extent, checked) : checked;
-}
-
 /// Walks the indices along the array's axes.
 class Indexer {
  public:
@@ -154,13 +138,33 @@ class Indexer {
   std::optional<Array> offsets_;
 };
 
-Array gather(const Array& base, const Array& offsets) {
-  const Device device = common_device(std::array{base, offsets}, "indexing");
-  return record(plan::make_value(Value::Kind::gather, base.dtype(), layout_of(base).shape, device), "take",
-                std::array{view_of(base), view_of(offsets)});
+}  // namespace
+
+Array detail::checked_indices(const Array& indices, std::int64_t extent, int axis) {
+  if (!is_integer(number_type(indices, "indexing"))) {
+    fail(ErrorKind::index, "an array of indices holds integers or bools, not {}", indices.dtype().name());
+  }
+  Array wide = as_type(indices.dtype() == uint64 ? minimum(indices, INT64_MAX) : indices, int64);
+  if (wide.size() == 0) return wide;
+  const View view = lasting_view_of(wide);
+  const auto [least, most] =
+      Stream<std::int64_t>(stream_of({&view, 1}, common_device({&wide, 1}, "indexing")))
+          .summarize(Min{}, Max{});
+  if (least < -extent || most >= extent) fail_out_of_range(most >= extent ? most : least, extent, axis);
+  const Array checked = array_of(view, int64);
+  return least < 0 ? where(checked < 0, checked + extent, checked) : checked;
 }
 
-}  // namespace
+View detail::offsets_view(const Array& offsets) {
+  const View view = view_of(offsets);
+  return view.value->dtype == int64 ? view : view_of(copy_on(offsets, offsets.device()));
+}
+
+Array detail::gather(const Array& base, const Array& offsets) {
+  const Device device = common_device(std::array{base, offsets}, "indexing");
+  return record(plan::make_value(Value::Kind::gather, base.dtype(), layout_of(base).shape, device), "take",
+                std::array{view_of(base), offsets_view(offsets)});
+}
 
 Indexed Array::index(std::span<const Index> indices) const {
   const GraphLock lock;

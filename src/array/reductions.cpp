@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "array/code.hpp"
 #include "array/evaluate.hpp"
+#include "array/folds.hpp"
 #include "ir/complex.hpp"
 #include "ir/real.hpp"
 
@@ -14,31 +16,6 @@ namespace {
 constexpr std::int64_t fewest_scan_lanes = 16;
 
 bool is_extreme(Op op) { return op == Op::min || op == Op::max; }
-
-/// float16 accumulates in float32.
-Type accumulator_of(Type type) { return type == float16 ? float32 : type; }
-
-Type summing_type(Type type) {
-  return type == boolean || is_signed(type) ? int64 : is_integer(type) ? uint64 : type;
-}
-
-/// A reduce with no operand yet.
-Shared<Value> make_fold(Op op, Type type, std::span<const std::int64_t> shape, Device device) {
-  if (type == boolean && !is_extreme(op)) op = op == Op::add ? Op::max : Op::min;
-  Shared<Value> fold = plan::make_value(Value::Kind::reduce, type, shape, device);
-  const bool mixes_parts = is_complex(type) && op == Op::multiply;
-  if (!mixes_parts) fold->leafwise = op;
-  fold->leaves.assign(fold->leaf_count, ir::identity_of(op, real_type(type)).value_or(0));
-  if (mixes_parts) fold->leaves.back() = 0;
-  fold->function = compose(std::array{type, type}, [&](ir::Builder& builder, auto leaves) {
-    const auto part = [&](std::size_t index) { return ir::Expr{builder, leaves[index]}; };
-    if (!is_complex(type)) return ir::Ids{part(0).apply(op, part(1)).id};
-    const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)}
-                                           : ir::Complex{part(0) + part(2), part(1) + part(3)};
-    return ir::Ids{result.re.id, result.im.id};
-  });
-  return fold;
-}
 
 /// Through the stream engine, without storing what is selected.
 Array reduce_selection(const Selection& selection, Op op, Type type) {
@@ -129,7 +106,7 @@ Array position_of(std::string_view name, Op op, const Array& x, OptionalAxis axi
   return min(where(is_float(type) ? (x == extreme) | isnan(x) : x == extreme, index, INT64_MAX), axes, keep);
 }
 
-/// `rows` has its scanned axis last. The flag in each element marks a row's start.
+/// `rows` has its scanned axis last.
 Array scan_as_stream(const Array& rows, const Value& fold) {
   const Layout& layout = layout_of(rows);
   const Type type = fold.dtype.type();
@@ -141,25 +118,7 @@ Array scan_as_stream(const Array& rows, const Value& fold) {
         .reshape(rows.shape());
   }
   const Array starts = broadcast_to(positions(Extents{layout.shape.back()}, fold.device) == 0, rows.shape());
-  const Closure restarting =
-      compose(std::array{type, boolean, type, boolean}, [&](ir::Builder& builder, auto leaves) {
-        ir::Ids operands = leaves.first(fold.leaf_count);
-        operands.append(leaves.subspan(fold.leaf_count + 1, fold.leaf_count));
-        ir::Ids results = builder.call(fold.function->function, operands);
-        for (std::size_t leaf = 0; leaf < results.size(); ++leaf) {
-          results[leaf] =
-              builder.apply(Op::select, leaves.back(), operands[fold.leaf_count + leaf], results[leaf]);
-        }
-        results.push_back(builder.apply(Op::bit_or, leaves[fold.leaf_count], leaves.back()));
-        return results;
-      });
-  initial.push_back({});
-  const Pipeline totals =
-      scan(stream_of(std::array{view_of(rows), view_of(starts)}, fold.device), initial, restarting, true);
-  const Closure unflagged = compose(std::array{type, boolean}, [&](ir::Builder&, auto leaves) {
-    return ir::Ids(leaves.first(fold.leaf_count));
-  });
-  return array_of(to_dense(map(totals, unflagged), type)).reshape(rows.shape());
+  return scan_with_restarts(rows, starts, fold.function).reshape(rows.shape());
 }
 
 Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named, OptionalType asked,
@@ -192,17 +151,33 @@ Array cumulate(std::string_view name, Op op, const Array& x, OptionalAxis named,
   return concat({broadcast_to(as_type(op == Op::add ? 0 : 1, type), shape), totals}, axis);
 }
 
-/// Integers are averaged in float64.
-Array as_inexact(const Array& x, std::string_view name) {
-  const Type type = number_type(x, name);
-  return as_type(x, is_float(real_type(type)) ? accumulator_of(type) : float64);
-}
-
 Array narrowed_like(const Array& result, const Array& x) {
   return x.dtype() == float16 ? astype(result, float16) : result;
 }
 
 }  // namespace
+
+Shared<Value> detail::make_fold(Op op, Type type, std::span<const std::int64_t> shape, Device device) {
+  if (type == boolean && !is_extreme(op)) op = op == Op::add ? Op::max : Op::min;
+  Shared<Value> fold = plan::make_value(Value::Kind::reduce, type, shape, device);
+  const bool mixes_parts = is_complex(type) && op == Op::multiply;
+  if (!mixes_parts) fold->leafwise = op;
+  fold->leaves.assign(fold->leaf_count, ir::identity_of(op, real_type(type)).value_or(0));
+  if (mixes_parts) fold->leaves.back() = 0;
+  fold->function = compose(std::array{type, type}, [&](ir::Builder& builder, auto leaves) {
+    const auto part = [&](std::size_t index) { return ir::Expr{builder, leaves[index]}; };
+    if (!is_complex(type)) return ir::Ids{part(0).apply(op, part(1)).id};
+    const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)}
+                                           : ir::Complex{part(0) + part(2), part(1) + part(3)};
+    return ir::Ids{result.re.id, result.im.id};
+  });
+  return fold;
+}
+
+Array detail::as_inexact(const Array& x, std::string_view name) {
+  const Type type = number_type(x, name);
+  return as_type(x, is_float(real_type(type)) ? accumulator_of(type) : float64);
+}
 
 Array sum(const Array& x, const Axes& axes, bool keep, OptionalType type) {
   return accumulate("sum", Op::add, x, axes, keep, type.value_or(summing_type(number_type(x, "sum"))));

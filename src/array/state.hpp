@@ -90,6 +90,13 @@ Type floating_type(Type type);
 
 /// Sorted. Throws for one that is missing or repeated.
 List<int> normalize_axes(const Axes& axes, int rank, std::string_view operation);
+/// As int64, counted from the start. Throws if one is out of range.
+Array checked_indices(const Array& indices, std::int64_t extent, int axis);
+/// For a gather or a scatter, which take the whole of a value's element as an offset, and not a field.
+View offsets_view(const Array& offsets);
+/// Each element of `base`, moved along its storage by its offset. They have one shape. Nothing is checked.
+Array gather(const Array& base, const Array& offsets);
+
 /// `index` on one axis, and everything on the others.
 Indexed along(const Array& array, int axis, const Index& index);
 

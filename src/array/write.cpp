@@ -44,19 +44,23 @@ Array fitted(const Array& value, const Array& target) {
   return with_layout(separate, layout_of(separate).broadcast(layout_of(target).shape, "assign"));
 }
 
+/// What happens where offsets repeat.
+enum class Repeats : std::uint8_t { any_wins, last_wins, largest_wins };
+
 void store(const Array& target, const Array& source, const std::optional<Array>& offsets,
-           bool keeps_largest = false) {
+           Repeats repeats = Repeats::any_wins) {
   const ArrayState& state = settled(target);
   Value& value = make_writable(*state.storage);
   plan::Reading to(value);
   static_cast<plan::Window&>(to) = state.window;
   plan::Assignment assignment{view_of(source), to};
-  if (offsets) assignment.offsets = view_of(*offsets);
+  const View moves = offsets ? offsets_view(*offsets) : View();
+  if (offsets) assignment.offsets = moves;
   perform({.shape = to.layout.shape,
            .device = value.device,
            .assignments = {assignment},
-           .keeps_largest = keeps_largest,
-           .in_order = offsets && runtime::place_of(value.device).is_host()});
+           .keeps_largest = repeats == Repeats::largest_wins,
+           .in_order = repeats == Repeats::last_wins});
   if (value.is_pinned || view_of(source).value->is_pinned) value.device.wait();
 }
 
@@ -87,7 +91,8 @@ void write_view(Array& target, const Array& value) {
 void scatter(const Array& base, const Array& offsets, const Array& value, bool may_repeat) {
   Array source = fitted(value, base);
   const Device device = base.device();
-  if (may_repeat && !runtime::place_of(device).is_host() && base.size() > 1 && value.size() > 1) {
+  const bool is_ordered = may_repeat && runtime::place_of(device).is_host();
+  if (may_repeat && !is_ordered && base.size() > 1 && value.size() > 1) {
     if (base.size() > UINT32_MAX) {
       fail(ErrorKind::value, "assign: {} can write through 2^32 indices at once, not {}", device.name(),
            base.size());
@@ -96,12 +101,10 @@ void scatter(const Array& base, const Array& offsets, const Array& value, bool m
         with_layout(allocate(uint32, Extents{view_of(base).value->size}, device), layout_of(base));
     const Array numbers = astype(positions(layout_of(base).shape, device), uint32);
     store(votes, zeros_like(numbers), offsets);
-    store(votes, numbers, offsets, true);
-    const Array winners = record(plan::make_value(Value::Kind::gather, uint32, layout_of(base).shape, device),
-                                 "take", std::array{view_of(votes), view_of(offsets)});
-    source = take(source, winners);
+    store(votes, numbers, offsets, Repeats::largest_wins);
+    source = take(source, gather(votes, offsets));
   }
-  store(base, source, offsets);
+  store(base, source, offsets, is_ordered ? Repeats::last_wins : Repeats::any_wins);
 }
 
 void write_place(const Place& place, const Array& value) {
@@ -158,6 +161,11 @@ Value& detail::make_writable(Storage& storage) {
   }
   storage.value->data->forget_copies();
   return *storage.value;
+}
+
+void detail::assign_distinct(const Array& target, const Array& places, const Array& values) {
+  const GraphLock lock;
+  scatter(with_layout(target, {{places.size()}, {0}}), places, values, false);
 }
 
 void Array::assign(const Array& value) {

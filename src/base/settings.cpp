@@ -44,6 +44,7 @@ const Settings& settings() {
       .interpret_below = number_variable("STREAMFUSE_INTERPRET_BELOW", 0, 1 << 20).value_or(256),
       .nvrtc = environment_variable("STREAMFUSE_NVRTC"),
       .blas = environment_variable("STREAMFUSE_BLAS"),
+      .cub = environment_variable("STREAMFUSE_CUB"),
       .cpu_isa = environment_variable("STREAMFUSE_CPU_ISA"),
       .opencl_group_size = number_variable("STREAMFUSE_OPENCL_GROUP_SIZE", 1, 1024),
       .opencl_hide = environment_variable("STREAMFUSE_OPENCL_HIDE"),

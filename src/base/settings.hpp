@@ -15,6 +15,7 @@ struct Settings {
   std::int64_t interpret_below = 0;
   std::string nvrtc;
   std::string blas;  ///< In place of OpenBLAS, cuBLAS or CLBlast.
+  std::string cub;   ///< In place of our CUB module.
 
   // For testing the code that other hardware would run.
   std::string cpu_isa;

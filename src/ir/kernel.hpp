@@ -30,6 +30,15 @@ enum class Sink : std::uint8_t {
   reduce,
 };
 
+/// A store may fold its elements into a table instead. Its outputs are then a uint32 bin, which is one
+/// past the last for an element to drop, and, unless it counts, an operand.
+enum class Scatter : std::uint8_t {
+  none,
+  count,  ///< Into int64 bins.
+  add,    ///< Of int64 into int64 bins, or of floats into float64 bins that start at -0.0.
+  max,    ///< Of uint32 or uint64, into bins of that type that start at 0.
+};
+
 /// An associative operator with an identity. The planner adds a flag to those that lack one, and
 /// gives rejected elements the identity, so that back ends have no special cases.
 struct Fold {
@@ -44,6 +53,7 @@ struct Fold {
 struct Kernel {
   Source source = Source::indices;
   Sink sink = Sink::store;
+  Scatter scatter = Scatter::none;
   bool filters = false;
   bool inclusive = false;  ///< Whether the prefix that `finish` gets includes its own element.
   bool fast_math = false;

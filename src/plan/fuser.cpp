@@ -81,7 +81,10 @@ void Fuser::end_pass(std::span<const DType* const> outputs) {
 
 /// Only maps fuse after a scan. For anything else its results are stored, and a new pass starts.
 void Fuser::leave_scan() {
-  if (!after_scan_) return;
+  if (after_scan_) start_afresh();
+}
+
+void Fuser::start_afresh() {
   const DType stored = dtype_of(values_);
   end_pass(std::array{&stored});
   begin_pass(ir::Source::indices, std::array{&stored});
@@ -253,6 +256,23 @@ void Fuser::summarize(std::span<const Statistic> statistics) {
   set_fold(kernel(), members);
   kernel().sink = ir::Sink::reduce;
   kernel().body.results = to_operand(operand);
+}
+
+void Fuser::find() {
+  // After a filter, an element's index is not its position.
+  if (after_scan_ || keep_) start_afresh();
+  Builder body = builder();
+  set_fold(kernel(), std::array{Member{Op::min, Type::int64}});
+  kernel().sink = ir::Sink::reduce;
+  kernel().body.results = {Expr{body, 0}.where({body, values_.front()}, INT64_MAX).id};
+}
+
+void Fuser::scatter(ir::Scatter scatter) {
+  leave_scan();
+  const std::array<DType, 2> dtypes{Type::uint32, builder().type(values_.back())};
+  const std::array outputs{dtypes.data(), &dtypes.back()};
+  end_pass(std::span(outputs).first(values_.size()));
+  kernel().scatter = scatter;
 }
 
 bool needs_an_element(std::span<const Statistic> statistics) {

@@ -19,7 +19,7 @@ struct Pass {
 
 using Plan = List<Pass, 2>;
 
-/// Give it the stages in order, then call one of the three endings.
+/// Give it the stages in order, then call one of the endings.
 class Fuser {
  public:
   /// Elements in memory, or a function of the index.
@@ -39,6 +39,10 @@ class Fuser {
 
   /// The fold has a member for each result. If they need an element, a last one says if there was any.
   void summarize(std::span<const detail::Statistic> statistics);
+  /// For bools. The fold is the position of the first that is true, or the highest int64.
+  void find();
+  /// For a bin and perhaps an operand, with no filter before.
+  void scatter(ir::Scatter scatter);
 
  private:
   ir::Kernel& kernel() { return plan_.back().kernel; }
@@ -47,6 +51,7 @@ class Fuser {
   void begin_pass(ir::Source source, std::span<const DType* const> inputs);
   void end_pass(std::span<const DType* const> outputs);
   void leave_scan();
+  void start_afresh();
   void note_math_mode(const ir::Closure& closure);
   ir::Ids call(const ir::Closure& closure, std::span<const ir::Id> arguments);
   void keep_if(ir::Id condition);

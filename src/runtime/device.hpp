@@ -7,6 +7,7 @@
 
 #include "ir/interpreter.hpp"
 #include "ir/kernel.hpp"
+#include "runtime/keys.hpp"
 #include "runtime/pool.hpp"
 
 namespace streamfuse::runtime {
@@ -20,6 +21,7 @@ struct Launch {
   std::span<void* const> tables{};
   std::span<void* const> outputs{};
   std::int64_t row_size = 1;  ///< For rows, the steps that each one's loops take in all.
+  std::int64_t bins = 0;      ///< For a scatter, those of the table, which is the first output.
 };
 
 /// A matrix in a buffer, in elements. Its rows are `leading` apart, or its columns if it is transposed.
@@ -75,6 +77,12 @@ class Device {
 
   /// By the vendor's library. False if there is none, or it cannot take this product.
   virtual bool multiply(const MatrixProduct& product) = 0;
+  virtual void sort(const KeySort& sort) = 0;
+  /// False if it has no better way than a generated kernel.
+  virtual bool search(const KeySearch& /*search*/) { return false; }
+  /// Whether a kernel may scatter operands of this type.
+  virtual bool can_scatter(ir::Scatter scatter, Type operand) const = 0;
+
   /// Runs a hand-written kernel in the shared GPU dialect. A buffer's argument is its handle.
   virtual void run_source(const std::string& source, const std::string& entry, std::int64_t groups,
                           int group_size, std::span<const Bits> arguments) = 0;

@@ -3,6 +3,7 @@
 #include <streamfuse/detail/pipeline.hpp>
 
 #include "base/layout.hpp"
+#include "ir/kernel.hpp"
 #include "runtime/data.hpp"
 
 namespace streamfuse::detail {
@@ -17,6 +18,8 @@ struct Dense {
 };
 
 Dense to_dense(const Pipeline& input, const DType& dtype);
+/// Scatters a stream that has elements and no filter into at least one bin of this type.
+Dense to_bins(const Pipeline& input, ir::Scatter scatter, std::int64_t bins, Type type);
 
 /// The stored fields that stand for those of `wanted`: matched by name, or in order for tuples.
 DType view_as(const DType& stored, const DType& wanted);

@@ -60,10 +60,10 @@ void Execution::bind(const ir::Kernel& kernel) {
   for (const ir::Table& table : kernel.captures.tables) tables_.push_back(table.data->on(device_));
 }
 
-runtime::Outcome Execution::run(const ir::Kernel& kernel, std::span<void* const> outputs) {
+runtime::Outcome Execution::run(const ir::Kernel& kernel, std::span<void* const> outputs, std::int64_t bins) {
   if (size_ == 0) return {};
   runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
-  return device_.run({kernel, size_, parents_, inputs_, tables_, outputs});
+  return device_.run({kernel, size_, parents_, inputs_, tables_, outputs, 1, bins});
 }
 
 void Execution::reduce_into(std::span<Bits> accumulator) {
@@ -115,5 +115,9 @@ bool Execution::can_store_at(const void* output) const {
 }
 
 std::int64_t Execution::store_at(void* output) { return run(*kernel_, std::array{output}).count; }
+
+void Execution::scatter_into(void* table, std::int64_t bins) {
+  run(*kernel_, List<void*, 2>(kernel_->outputs.size(), table), bins);
+}
 
 }  // namespace streamfuse::detail

@@ -31,10 +31,11 @@ class Execution {
   /// and no input is overwritten before it is read.
   bool can_store_at(const void* output) const;
   std::int64_t store_at(void* output);
+  void scatter_into(void* table, std::int64_t bins);
 
  private:
   void bind(const ir::Kernel& kernel);
-  runtime::Outcome run(const ir::Kernel& kernel, std::span<void* const> outputs);
+  runtime::Outcome run(const ir::Kernel& kernel, std::span<void* const> outputs, std::int64_t bins = 0);
   std::int64_t output_capacity();
 
   runtime::Device& device_;

@@ -64,6 +64,31 @@ void summarize(const Pipeline& input, std::span<const Statistic> statistics, std
   }
 }
 
+/// Each try starts again from the first element, which is right whatever the stages are. The tries before
+/// the last add a seventh to its work.
+std::int64_t find(const Pipeline& flags) {
+  Job job(flags, [](plan::Fuser& fuser) { fuser.find(); });
+  const std::int64_t size = job.size;
+  const std::int64_t least = job.device->is_host() ? 1 << 12 : 1 << 18;
+  int shift = 0;
+  while (size >> (shift + 3) >= least) shift += 3;
+  for (; shift >= 0; shift -= 3) {
+    job.size = size >> shift;
+    std::array<Bits, 1> first{INT64_MAX};
+    Execution(job).reduce_into(first);
+    if (first.front() != INT64_MAX) return from_bits<std::int64_t>(first.front());
+  }
+  return -1;
+}
+
+Dense to_bins(const Pipeline& input, ir::Scatter scatter, std::int64_t bins, Type type) {
+  const Job job(input, [&](plan::Fuser& fuser) { fuser.scatter(scatter); });
+  const std::size_t bytes = byte_count(bins, size_of(type));
+  runtime::Buffer table = job.device->allocate(bytes);
+  Execution(job).scatter_into(table.get(), bins);
+  return {share<runtime::Data>(*job.device, std::move(table), bytes), type, {bins}, bins, job.result_device};
+}
+
 Dense to_dense(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
   Execution::Stored stored = Execution(job).store();

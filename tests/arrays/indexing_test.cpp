@@ -189,5 +189,14 @@ TEST(Shapes, Padding) {
   EXPECT_ARRAY(sf::pad(x(newaxis), {{0, 1}, {1, 0}}, "edge"), {2, 4}, {1, 1, 2, 3, 1, 1, 2, 3});
 }
 
+TEST(Indexing, IndicesMayBeAFieldOfRecords) {
+  using Pair = std::pair<std::int64_t, std::int64_t>;
+  const Array places = sf::asarray({Pair(1000, 2), Pair(-1000, 0)}).field("f1");
+  const Array x = sf::asarray({5, 6, 7});
+  EXPECT_ARRAY(x[places], {2}, {7, 5});
+  x[places] = sf::asarray({1, 2});
+  EXPECT_ARRAY(x, {3}, {2, 6, 1});
+}
+
 }  // namespace
 }  // namespace support

@@ -28,6 +28,10 @@ inline unsigned atomicAdd(unsigned* address, unsigned value) {
   sim::pause();
   return __sync_fetch_and_add(address, value);
 }
+inline unsigned atomicOr(unsigned* address, unsigned value) {
+  sim::pause();
+  return __sync_fetch_and_or(address, value);
+}
 inline unsigned atomicMax(unsigned* address, unsigned value) {
   sim::pause();
   return __sync_lock_test_and_set(address, *address < value ? value : *address);

@@ -46,6 +46,8 @@ Pipeline scan(Pipeline input, std::span<const Scalar> initial, Closure combine, 
 
 void reduce(const Pipeline& input, std::span<Scalar> initial_then_result, const Closure& combine);
 void summarize(const Pipeline& input, std::span<const Statistic> statistics, std::span<Scalar> results);
+/// The position of the first bool that is true, or -1.
+std::int64_t find(const Pipeline& flags);
 Array to_array(const Pipeline& input, const DType& dtype);
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination);
 std::string explain(const Pipeline& input, const DType& dtype);

@@ -5,6 +5,7 @@
 #include "backends/cpu/host_memory.hpp"
 #include "backends/cpu/interpret.hpp"
 #include "backends/cpu/isa.hpp"
+#include "backends/cpu/keys/keys.hpp"
 #include "backends/cpu/openblas.hpp"
 #include "backends/cpu/program.hpp"
 #include "base/fail.hpp"
@@ -38,6 +39,10 @@ class Device final : public runtime::Device {
   void copy(void* to, void* from, std::size_t bytes) override { runtime::copy_in_parallel(to, from, bytes); }
   void wait() override {}
   bool multiply(const runtime::MatrixProduct& product) override { return multiply_by_openblas(product); }
+
+  void sort(const runtime::KeySort& sort) override { sort_keys(sort); }
+  bool search(const runtime::KeySearch& search) override { return search_keys(search); }
+  bool can_scatter(ir::Scatter /*scatter*/, Type /*operand*/) const override { return true; }
 
   void run_source(const std::string& /*source*/, const std::string& entry, std::int64_t /*groups*/,
                   int /*group_size*/, std::span<const Bits> /*arguments*/) override {

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "backends/cpu/scatter.hpp"
+
 namespace streamfuse::cpu {
 
 using ir::Columns;
@@ -36,15 +38,16 @@ Columns read_arguments(const Launch& launch) {
   return arguments;
 }
 
-void write_outputs(const Launch& launch, const Columns& words) {
+void write_outputs(const ir::Kernel& kernel, std::span<void* const> outputs, const Columns& words,
+                   std::size_t first, std::size_t count) {
   std::size_t column = 0;
-  for (std::size_t output = 0; output < launch.outputs.size(); ++output) {
-    const ir::Port& port = launch.kernel.outputs[output];
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    const ir::Port& port = kernel.outputs[output];
     for (std::size_t word = 0; word < port.width; ++word, ++column) {
       visit(unsigned_like(port.word), [&]<class T>(T) {
-        char* to = static_cast<char*>(launch.outputs[output]) + (word * sizeof(T));
-        for (std::size_t lane = 0; lane < words.size(); ++lane) {
-          const T value = from_bits<T>(words[column][lane]);
+        char* to = static_cast<char*>(outputs[output]) + (word * sizeof(T));
+        for (std::size_t lane = 0; lane < count; ++lane) {
+          const T value = from_bits<T>(words[column][first + lane]);
           std::memcpy(to + (lane * port.itemsize()), &value, sizeof(T));
         }
       });
@@ -109,7 +112,13 @@ runtime::Outcome interpret(const Launch& launch) {
     outcome.totals = scan(kernel, interpreter, values);
     values = interpreter.run(kernel.finish, values);
   }
-  write_outputs(launch, values);
+  if (kernel.scatter == ir::Scatter::none) {
+    write_outputs(kernel, launch.outputs, values, 0, values.size());
+  } else {
+    scatter(launch, launch.size, [&](std::int64_t first, std::int64_t count, std::span<void* const> outputs) {
+      write_outputs(kernel, outputs, values, first, count);
+    });
+  }
   return outcome;
 }
 

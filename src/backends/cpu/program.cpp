@@ -10,6 +10,7 @@
 #include "backends/cpu/emit_kernel.hpp"
 #include "backends/cpu/jit.hpp"
 #include "backends/cpu/relay.hpp"
+#include "backends/cpu/scatter.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "base/float_mode.hpp"
 #include "ir/lower.hpp"
@@ -29,6 +30,8 @@ constexpr std::int64_t least_block_work = 1 << 20;
 constexpr std::int64_t least_block_steps = 1 << 15;
 /// A scan's block waits in the cache for the blocks before it.
 constexpr std::int64_t scan_block_bytes = 128 << 10;
+/// Its bins and operands stay in the first cache.
+constexpr std::int64_t scatter_block = 1024;
 /// Smaller outputs may still be in the cache when they are next read.
 constexpr std::size_t streaming_bytes = 8 << 20;
 
@@ -71,6 +74,18 @@ void call_storing(Entry entry, Frame frame, const Launch& launch, bool expands) 
   call(entry, frame, launch, expands);
 }
 
+Frame frame_for(const Launch& launch, std::int64_t first, std::int64_t count) {
+  return {.first = first,
+          .count = count,
+          .output_start = first,
+          .parents = launch.parents,
+          .constants = launch.kernel.captures.constants.data(),
+          .inputs = launch.inputs.data(),
+          .tables = launch.tables.data(),
+          .outputs = launch.outputs.data(),
+          .evaluate = evaluate_on_host};
+}
+
 LoadedCode build(const ir::Kernel& kernel) {
   const Isa& isa = host_isa();
   const ir::Lowering lowering{.polynomials = isa.kind != IsaKind::sse2, .divide_integers_as_floats = true};
@@ -93,6 +108,7 @@ class Program final : public runtime::Program {
   Outcome run(const Launch& launch) const override {
     if (launch.kernel.sink == ir::Sink::scan) return scan(launch);
     if (launch.kernel.source == ir::Source::rows) return run_rows(launch);
+    if (launch.kernel.scatter != ir::Scatter::none) return run_scatter(launch);
     const std::int64_t block = std::max(least_block_, round_up(launch.size / most_blocks, block_multiple));
     if (launch.kernel.sink == ir::Sink::reduce) return reduce(launch, block);
     for_each_block(launch, block, [&](std::int64_t /*index*/, const Frame& frame) {
@@ -109,19 +125,22 @@ class Program final : public runtime::Program {
     const auto task = [&](std::int64_t index) {
       const StandardFloatMode mode;
       const std::int64_t first = index * block;
-      work(index, Frame{.first = first,
-                        .count = std::min(block, launch.size - first),
-                        .output_start = first,
-                        .parents = launch.parents,
-                        .constants = launch.kernel.captures.constants.data(),
-                        .inputs = launch.inputs.data(),
-                        .tables = launch.tables.data(),
-                        .outputs = launch.outputs.data(),
-                        .evaluate = evaluate_on_host});
+      work(index, frame_for(launch, first, std::min(block, launch.size - first)));
     };
     runtime::run_tasks(
         divide_up(launch.size, block), std::cref(task),
         launch.kernel.sink == ir::Sink::scan ? runtime::TaskOrder::rising : runtime::TaskOrder::any);
+  }
+
+  Outcome run_scatter(const Launch& launch) const {
+    scatter(launch, scatter_block,
+            [&](std::int64_t first, std::int64_t count, std::span<void* const> outputs) {
+              Frame frame = frame_for(launch, first, count);
+              frame.output_start = 0;
+              frame.outputs = outputs.data();
+              call(body(), frame, launch, expands_);
+            });
+    return {};
   }
 
   Outcome run_rows(const Launch& launch) const {

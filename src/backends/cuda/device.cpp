@@ -5,6 +5,7 @@
 
 #include "backends/backends.hpp"
 #include "backends/cuda/context.hpp"
+#include "backends/cuda/cub.hpp"
 #include "backends/cuda/cublas.hpp"
 #include "backends/cuda/nvrtc.hpp"
 #include "backends/cuda/staging.hpp"
@@ -112,6 +113,21 @@ class Device final : public gpu::Device {
                      compiler_.signature(capability_, fast_math) + source.text, compile),
                  source.entries);
     return module;
+  }
+
+  bool has_sort_library() const override { return find_cub(capability_) != nullptr; }
+
+  int sort_by_library(const gpu::LibrarySort& sort) override {
+    int result = 0;
+    const auto call = [&](void* scratch, std::size_t bytes) {
+      const Context::Scope scope(context_);
+      // The runtime's errors have the driver's numbers, wherever both have one.
+      scope.check(find_cub(capability_)(&sort, scratch, &bytes, scope.stream(), &result), "sorting with CUB");
+      return bytes;
+    };
+    const std::size_t bytes = call(nullptr, 0);
+    call(allocate(bytes).get(), bytes);
+    return result;
   }
 
   std::size_t handle_alignment() const override { return 16; }

@@ -23,7 +23,9 @@ typedef double f64;
 #define sf_groups() ((i64)gridDim.x)
 #define sf_barrier() __syncthreads()
 #define sf_compare_and_swap atomicCAS
+#define sf_atomic_add atomicAdd
 #define sf_atomic_max atomicMax
+#define sf_atomic_or atomicOr
 
 #define sf_f32_from_bits __uint_as_float
 #define sf_f32_to_bits __float_as_uint

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/gpu/program.hpp"
+#include "backends/gpu/sort.hpp"
 #include "base/fail.hpp"
 #include "base/settings.hpp"
 #include "runtime/counters.hpp"
@@ -88,14 +89,28 @@ void Device::run_source(const std::string& source, const std::string& entry, std
          "launch: {} takes groups of 1 to {} threads, and 1 to 2^31 threads in all, not {} groups of {}",
          info_.name, target_.largest_group, groups, group_size);
   }
-  const Source whole = wrap_source(source, entry, target_, group_size);
+  hand_written(source, {entry}, group_size).launch(0, groups, group_size, arguments);
+}
+
+const Module& Device::hand_written(const std::string& text, const std::vector<std::string>& entries,
+                                   int group_size) {
+  const Source whole = wrap_source(text, entries, target_, group_size);
   const Lock lock(mutex_);
-  auto& module = hand_written_[entry + whole.text];
+  auto& module = hand_written_[entries.front() + whole.text];
   if (!module) {
     module = build(whole, false);
     ++tally.compiles;
   }
-  module->launch(0, groups, group_size, arguments);
+  return *module;
+}
+
+void Device::sort(const runtime::KeySort& sort) {
+  check_process();
+  sort_keys(*this, sort);
+}
+
+bool Device::can_scatter(ir::Scatter scatter, Type operand) const {
+  return scatter == ir::Scatter::max ? operand == uint32 : !is_float(operand);
 }
 
 void Device::wait() {

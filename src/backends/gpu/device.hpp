@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backends/gpu/emit_kernel.hpp"
+#include "backends/gpu/library_sort.hpp"
 #include "base/fork.hpp"
 #include "runtime/kernel_cache.hpp"
 
@@ -35,11 +36,21 @@ class Device : public runtime::Device {
   runtime::Outcome run(const runtime::Launch& launch) final;
   void wait() final;
   bool multiply(const runtime::MatrixProduct& product) final;
+  void sort(const runtime::KeySort& sort) final;
+  /// Only by 32-bit integer atomics, which every device has and which do not depend on their order.
+  bool can_scatter(ir::Scatter scatter, Type operand) const final;
   void run_source(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
                   std::span<const Bits> arguments) final;
 
   virtual std::unique_ptr<Module> build(const Source& source, bool fast_math) = 0;
   virtual void zero(void* buffer, std::size_t bytes) = 0;
+  /// Text in the shared dialect, which is built once and kept.
+  const Module& hand_written(const std::string& text, const std::vector<std::string>& entries,
+                             int group_size);
+
+  virtual bool has_sort_library() const { return false; }
+  /// Returns which buffer of each pair will have the result.
+  virtual int sort_by_library(const LibrarySort& /*sort*/) { return 0; }
 
   /// A driver's threads and state do not survive fork(), so a child must not call it at all.
   bool was_forked() const { return fork_depth() != owner_; }

@@ -22,7 +22,8 @@ using Strings = std::vector<std::string>;
 
 namespace {
 
-constexpr std::size_t fixed_arguments = 5;
+constexpr std::size_t fixed_arguments = 6;
+constexpr std::size_t most_scatter_cells = 8192;
 
 bool has(const ir::Kernel& kernel, const auto& matches) {
   return std::ranges::any_of(kernel.functions(), [&](const ir::Function* function) {
@@ -95,6 +96,8 @@ class Emitter {
   }
 
  private:
+  bool scatters() const { return kernel_.scatter != ir::Scatter::none; }
+
   void define(std::string_view name, const auto& value) {
     source_.text += fmt::format("#define SF_{} {}\n", name, value);
   }
@@ -180,6 +183,7 @@ class Emitter {
                     pointers("input", "const ", kernel_.inputs) +
                     pointers("table", kernel_.source == ir::Source::rows ? "" : "const ", tables) +
                     pointers("output", "", kernel_.outputs) + constants +
+                    Strings(scatters() ? 1 : 0, "i64, bins") +
                     Strings{"i64, parents", "i64, tiles_per_group"});
 
     const auto layouts = [&](std::string_view name, std::span<const ir::Port> ports) {
@@ -273,6 +277,13 @@ class Emitter {
       if (entry != nullptr) source_.entries.emplace_back(entry);
     };
     add(embedded::tile, kernel_.source == ir::Source::expansion ? "sf_partition" : nullptr);
+    if (scatters()) {
+      define("SCATTER_COUNT", kernel_.scatter == ir::Scatter::count);
+      define("SCATTER_MAX", kernel_.scatter == ir::Scatter::max);
+      define("CELLS", std::min(most_scatter_cells, (target_.local_bytes - 256) / 4));
+      add(embedded::scatter, "sf_scatter");
+      return;
+    }
     if (kernel_.sink == Sink::store) {
       add(embedded::store, "sf_store");
       return;
@@ -303,12 +314,13 @@ Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling&
   return Emitter(ir::lower(kernel, lowering), target, tiling).emit();
 }
 
-Source wrap_source(const std::string& text, const std::string& entry, const Target& target, int group_size) {
+Source wrap_source(const std::string& text, const std::vector<std::string>& entries, const Target& target,
+                   int group_size) {
   return {
       fmt::format(
           "#define SF_GROUP {}\n#define SF_RESIDENT_GROUPS 1\n#define SF_USES_FLOAT64 {:d}\n{}\n#line 1\n{}",
           group_size, target.has_float64, target.prelude, text),
-      {entry},
+      entries,
       {}};
 }
 

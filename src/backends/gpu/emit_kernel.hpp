@@ -22,7 +22,8 @@ struct Control {
 
 /// Every entry takes the same 64-bit arguments:
 ///
-///     control, first_parents, inputs..., tables..., outputs..., constants..., parents, tiles_per_group, size
+///     control, first_parents, inputs..., tables..., outputs..., constants..., [bins], parents,
+///     tiles_per_group, size
 struct Source {
   std::string text;
   std::vector<std::string> entries;  ///< In the order that they are launched.
@@ -35,6 +36,7 @@ struct Source {
 Source emit_kernel(const ir::Kernel& kernel, const Target& target, const Tiling& tiling);
 
 /// A hand-written kernel, after the prelude.
-Source wrap_source(const std::string& text, const std::string& entry, const Target& target, int group_size);
+Source wrap_source(const std::string& text, const std::vector<std::string>& entries, const Target& target,
+                   int group_size);
 
 }  // namespace streamfuse::gpu

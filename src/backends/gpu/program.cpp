@@ -59,6 +59,11 @@ class Program final : public runtime::Program {
     }
     if (constant_buffer) arguments.push_back(argument(constant_buffer.get()));
     for (const std::uint32_t slot : source_.constant_slots) arguments.push_back(constants[slot]);
+    if (kernel.scatter != ir::Scatter::none) {
+      device_.zero(launch.outputs.front(),
+                   byte_count(launch.bins, kernel.scatter == ir::Scatter::max ? 4 : 8));
+      arguments.push_back(launch.bins);
+    }
     for (const std::int64_t number : {launch.parents, tiles_per_group, launch.size}) {
       arguments.push_back(number);
     }
@@ -81,8 +86,9 @@ class Program final : public runtime::Program {
     if (target.is_serial) return serial_groups;
     if (looks_back(kernel)) return largest_grid;
     // Some OpenCL drivers count threads in 32 bits.
-    return kernel.sink == Sink::store ? largest_grid / tiling_.group
-                                      : std::int64_t{resident_groups} * target.compute_units;
+    return kernel.sink == Sink::store && kernel.scatter == ir::Scatter::none
+               ? largest_grid / tiling_.group
+               : std::int64_t{resident_groups} * target.compute_units;
   }
 
   Buffer make_control(const ir::Kernel& kernel, std::int64_t groups) const {

@@ -34,7 +34,9 @@ typedef double f64;
 #define sf_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 #define sf_compare_and_swap atomic_cmpxchg
+#define sf_atomic_add atomic_add
 #define sf_atomic_max atomic_max
+#define sf_atomic_or atomic_or
 
 #define sf_f32_from_bits as_float
 #define sf_f32_to_bits as_uint

@@ -1,0 +1,2 @@
+#define BENCH_CONTENDER "thrust-cuda"
+#include "thrust_algorithms.cpp"

@@ -1,0 +1,98 @@
+#include "algorithms/elements.hpp"
+
+#include "array/evaluate.hpp"
+
+namespace streamfuse::detail {
+
+std::int64_t length_of(const Array& x, std::string_view name) {
+  if (x.ndim() != 1) {
+    fail(ErrorKind::value, "{}: it takes one dimension, not the shape {}; reshape it to {{-1}}", name,
+         format_shape(x.shape()));
+  }
+  return x.size();
+}
+
+Array alongside(const Array& values, const Array& keys, std::string_view name) {
+  const std::int64_t length = length_of(keys, name);
+  if (values.ndim() == 0) return broadcast_to(values, {length});
+  if (length_of(values, name) != length) {
+    fail(ErrorKind::value, "{}: its arrays must have one length, but have {} and {}", name, length,
+         values.size());
+  }
+  return values;
+}
+
+std::pair<Array, Array> alike(const Array& a, const Array& b, std::string_view name) {
+  if (a.dtype() == b.dtype()) return {a, b};
+  if (a.dtype().is_record() || b.dtype().is_record()) {
+    fail(ErrorKind::type, "{}: {} cannot be compared with {}", name, a.dtype().name(), b.dtype().name());
+  }
+  const Type type = promote(std::array{a, b}, name);
+  return {as_type(a, type), as_type(b, type)};
+}
+
+Array stored(const Array& x) {
+  const GraphLock lock;
+  return array_of(dense_of(x));
+}
+
+Array pick(const Array& x, const Array& places) {
+  const GraphLock lock;
+  const Array source = flat(x);
+  const Layout& layout = layout_of(source);
+  const Extents& shape = layout_of(places).shape;
+  return gather(with_layout(source, {shape, Extents(shape.size(), 0), layout.offset}),
+                layout.strides.front() == 1 ? places : places * layout.strides.front());
+}
+
+Readable::Readable(const Array& x, runtime::Device& device) {
+  const GraphLock lock;
+  View view = view_of(x);
+  const std::int64_t offset = std::exchange(view.layout.offset, 0);
+  // Only a host handle can point inside a buffer, and only the host has finished reading on return.
+  if (device.is_host() && view.value->kind == Value::Kind::stored && view.value->dtype == x.dtype() &&
+      view.layout.is_all_of(view.layout.size())) {
+    data_ = view.value->data;
+    handle_ = static_cast<char*>(data_->on(device)) + (offset * x.dtype().itemsize());
+  } else {
+    data_ = dense_of(x).data;
+    handle_ = data_->on(device);
+  }
+}
+
+void* handle_of(const Array& fresh) {
+  runtime::Data& data = *fresh.state()->storage->value->data;
+  return data.on(data.home());
+}
+
+Segments segments_of(const Array& offsets, std::int64_t size, std::string_view name) {
+  if (!is_integer(number_type(offsets, name))) {
+    fail(ErrorKind::type, "{}: the offsets must be integers, not {}", name, offsets.dtype().name());
+  }
+  Segments segments{stored(as_type(offsets, int64)), length_of(offsets, name) - 1, 0};
+  bool is_valid = segments.count == 0 && size == 0 && segments.offsets.item<std::int64_t>() == 0;
+  if (segments.count > 0) {
+    const std::array<Array, 3> operands{segments.offsets[slice(_, -1)], segments.offsets[slice(1, _)],
+                                        positions(Extents{segments.count}, offsets.device())};
+    Code code(operands);
+    const Expr first = code.number(0);
+    const Expr end = code.number(1);
+    const Expr fits =
+        (first >= 0) & (first <= end) & (first.equals(0) | (code.number(2) > 0)) &
+        (end.equals(code.argument(size)) | (code.number(2) < code.argument(segments.count - 1)));
+    const Closure length = code.finish({(end - first).where(fits, -1).id});
+    const auto [shortest, longest] =
+        Stream<std::int64_t>(map(zipped(operands), length)).summarize(Min{}, Max{});
+    is_valid = shortest >= 0;
+    segments.longest = longest;
+  }
+  if (!is_valid) {
+    fail(ErrorKind::value,
+         "{}: the offsets must rise from 0 to the length, {}, with one more than there are segments, but are "
+         "{}",
+         name, size, to_string(offsets));
+  }
+  return segments;
+}
+
+}  // namespace streamfuse::detail

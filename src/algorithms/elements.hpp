@@ -1,0 +1,46 @@
+// What the algorithms share: checking their arguments, and reading elements.
+#pragma once
+
+#include "array/code.hpp"
+#include "runtime/registry.hpp"
+
+namespace streamfuse::detail {
+
+inline Array flat(const Array& x) { return x.ndim() == 1 ? x : x.reshape({-1}); }
+
+/// Throws unless it has one dimension.
+std::int64_t length_of(const Array& x, std::string_view name);
+/// Throws unless they have one dimension and one length. A single value is repeated.
+Array alongside(const Array& values, const Array& keys, std::string_view name);
+/// The two with one type: numbers promote, and records must already agree.
+std::pair<Array, Array> alike(const Array& a, const Array& b, std::string_view name);
+
+/// The same elements, computed now and in row-major order, for what reads them more than once.
+Array stored(const Array& x);
+/// The elements at these row-major positions, which must be in range.
+Array pick(const Array& x, const Array& places);
+
+/// An array's elements in row-major order, for a device to read at once.
+class Readable {
+ public:
+  Readable(const Array& x, runtime::Device& device);
+
+  void* handle() const { return handle_; }
+
+ private:
+  Shared<runtime::Data> data_;
+  void* handle_;
+};
+
+/// Where a device writes the elements of an array that `allocate` has just made.
+void* handle_of(const Array& fresh);
+
+struct Segments {
+  Array offsets;  ///< Stored, and int64.
+  std::int64_t count;
+  std::int64_t longest;
+};
+/// Throws unless the offsets rise from 0 to `size`.
+Segments segments_of(const Array& offsets, std::int64_t size, std::string_view name);
+
+}  // namespace streamfuse::detail

@@ -1,0 +1,167 @@
+#include "backends/cpu/keys/split.hpp"
+
+#include <bit>
+#include <numeric>
+#include <vector>
+
+#include "backends/cpu/keys/work.hpp"
+
+namespace streamfuse::cpu {
+
+namespace {
+
+constexpr std::int64_t block = 1024;
+constexpr std::int64_t most_buckets = 1024;
+constexpr std::int64_t bucket_bytes = 64 << 10;
+/// An input that defeats the samples this often is left to one thread's quicksort.
+constexpr int deepest = 5;
+
+/// Cuts the span of a sample into equal cells, which skips the top bits that the codes share. Cell 0 and
+/// the last take the outliers, so that those do not stretch the others.
+template <class T>
+struct Cells {
+  explicit Cells(const Split<T>& job) {
+    std::array<T, 128> sample;
+    const std::int64_t step = job.size / std::ssize(sample);
+    for (std::int64_t index = 0; index < std::ssize(sample); ++index) {
+      const std::int64_t place = (index * step) + (index * index * 7919 % step);
+      job.read({place, place + 1}, &sample[index]);
+    }
+    std::array<T, sample.size()> spare;
+    routines<T>().sort_rows(sample.data(), spare.data(), 1, sample.size(), {0, size_limit});
+    low = sample[1];
+    const T span = sample.end()[-2] - low;
+    const int bits = std::min<int>(std::bit_width(static_cast<Bits>(job.size)) - 8, 14);
+    shift = std::max<int>(std::bit_width(span) - bits, 0);
+    last = (span >> shift) + 2;
+  }
+
+  /// Calls `visit(codes, their cells, count)` for blocks of the input.
+  void visit(const Split<T>& job, Range range, const auto& visit) const {
+    alignas(64) std::array<T, block> codes;
+    alignas(64) std::array<std::uint16_t, block> cells;
+    in_blocks(range, block, [&](Range some) {
+      job.read(some, codes.data());
+      routines<T>().classify(codes.data(), cells.data(), some.size(), low, shift, last);
+      visit(codes.data(), cells.data(), some.size());
+    });
+  }
+
+  std::int64_t count() const { return last + 1; }
+
+  T low;
+  int shift;
+  std::uint16_t last;
+};
+
+struct Bucket {
+  Range cells;
+  Range places;
+};
+
+/// Neighbouring cells join while they fit, so buckets are even however the codes are distributed.
+std::vector<Bucket> join_cells(const std::vector<std::vector<std::int64_t>>& counts, std::int64_t capacity) {
+  std::vector<Bucket> buckets{Bucket{}};
+  for (std::int64_t cell = 0; cell < std::ssize(counts.front()); ++cell) {
+    std::int64_t count = 0;
+    for (const auto& part : counts) count += part[cell];
+    const Range places = buckets.back().places;
+    if (places.size() > 0 && count > 0 && places.size() + count > capacity) {
+      buckets.push_back({{cell, cell}, {places.end, places.end}});
+    }
+    ++buckets.back().cells.end;
+    buckets.back().places.end += count;
+  }
+  return buckets;
+}
+
+template <class T>
+std::vector<Bucket> distribute(const Split<T>& job, const Cells<T>& cells) {
+  const Parts parts(job.size, fewest_split / 2);
+  std::vector<std::vector<std::int64_t>> counts(parts.count());
+  parts.each([&](std::int64_t part, Range range) {
+    counts[part].resize(cells.count());
+    cells.visit(job, range,
+                [tally = counts[part].data()](const T*, const std::uint16_t* cell, std::int64_t count) {
+#pragma GCC unroll 4
+                  for (std::int64_t index = 0; index < count; ++index) ++tally[cell[index]];
+                });
+  });
+
+  const std::int64_t cached = std::min<std::int64_t>(bucket_bytes / sizeof(T), job.size / 64);
+  std::vector<Bucket> buckets = join_cells(counts, std::max(cached, job.size / most_buckets));
+  std::vector<std::uint16_t> bucket_of(cells.count());
+  std::vector<std::vector<T*>> cursors(parts.count(), std::vector<T*>(buckets.size()));
+  T* next = job.result;
+  for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) {
+    const auto [first, end] = buckets[bucket].cells;
+    std::fill(bucket_of.begin() + first, bucket_of.begin() + end, bucket);
+    for (std::int64_t part = 0; part < parts.count(); ++part) {
+      cursors[part][bucket] = next;
+      next = std::accumulate(counts[part].begin() + first, counts[part].begin() + end, next);
+    }
+  }
+
+  parts.each([&](std::int64_t part, Range range) {
+    cells.visit(job, range,
+                [cursor = cursors[part].data(), bucket = bucket_of.data()](
+                    const T* codes, const std::uint16_t* cell, std::int64_t count) {
+#pragma GCC unroll 4
+                  for (std::int64_t index = 0; index < count; ++index) {
+                    T* const place = cursor[bucket[cell[index]]]++;
+                    *place = codes[index];
+                    // There are more buckets than the hardware's prefetcher can follow.
+                    __builtin_prefetch(place + (64 / sizeof(T)), 1);
+                  }
+                });
+  });
+  return buckets;
+}
+
+template <class T>
+void split_again(const Split<T>& job, Range places, int depth) {
+  Scratch<T> copy(places.size());
+  runtime::copy_in_parallel(copy.data(), job.result + places.first, places.size() * sizeof(T));
+  split_and_sort<T>({[from = copy.data()](Range range, T* codes) {
+                       std::copy(from + range.first, from + range.end, codes);
+                     },
+                     [&](Range range) { job.finish(range.from(-places.first)); }, job.result + places.first,
+                     places.size(), job.wanted.from(places.first)},
+                    depth + 1);
+}
+
+}  // namespace
+
+template <class T>
+void split_and_sort(const Split<T>& job, int depth) {
+  const Cells<T> cells(job);
+  const std::vector<Bucket> buckets = distribute(job, cells);
+  const auto is_uniform = [&](const Bucket& bucket) {
+    const T* const codes = job.result + bucket.places.first;
+    return std::equal(codes + 1, codes + bucket.places.size(), codes);
+  };
+  // A bucket that would keep one thread busy after the others is split by them all.
+  const std::int64_t most = std::max(4 * fewest_split, job.size / (2 * runtime::worker_count()));
+  std::vector<char> is_left(buckets.size());
+  runtime::run_tasks(std::ssize(buckets), [&](std::int64_t bucket) {
+    const Range places = buckets[bucket].places;
+    if (!places.overlaps(job.wanted)) return;
+    if (!is_uniform(buckets[bucket])) {
+      is_left[bucket] = places.size() > most && depth < deepest ? 1 : 0;
+      if (is_left[bucket] != 0) return;
+      Scratch<T> spare(places.size());
+      routines<T>().sort_rows(job.result + places.first, spare.data(), 1, places.size(),
+                              job.wanted.from(places.first));
+    }
+    job.finish(places);
+  });
+  for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) {
+    if (is_left[bucket] != 0) split_again(job, buckets[bucket].places, depth);
+  }
+}
+
+template void split_and_sort(const Split<std::uint16_t>&, int);
+template void split_and_sort(const Split<std::uint32_t>&, int);
+template void split_and_sort(const Split<std::uint64_t>&, int);
+
+}  // namespace streamfuse::cpu

@@ -1,0 +1,33 @@
+#include "backends/cuda/cub.hpp"
+
+#include <filesystem>
+
+#include "backends/cuda/driver.hpp"
+#include "base/settings.hpp"
+#include "base/shared_library.hpp"
+
+namespace streamfuse::cuda {
+
+namespace {
+
+struct Api {
+  SharedLibrary library;
+  decltype(&streamfuse_cub_sort) sort = library.find<decltype(streamfuse_cub_sort)>("streamfuse_cub_sort");
+  bool (*supports)(int driver, int capability) = library.find<bool(int, int)>("streamfuse_cub_supports");
+};
+
+std::string beside_this_library() {
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&find_cub), &self);
+  return std::filesystem::path(self.dli_fname).replace_filename("libstreamfuse_cub.so");
+}
+
+}  // namespace
+
+decltype(&streamfuse_cub_sort) find_cub(int capability) {
+  static const Api* const api =
+      open_optional<Api>(settings().cub.empty() ? beside_this_library() : settings().cub);
+  return api != nullptr && api->supports(driver().version, capability) ? api->sort : nullptr;
+}
+
+}  // namespace streamfuse::cuda
