@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any
 
 BUNDLE = Path(__file__).resolve().parent
-STREAM_TESTS = str(BUNDLE / "bin/device_tests")
-ARRAY_TESTS = str(BUNDLE / "bin/arrays_tests")
+TESTS = [str(BUNDLE / f"bin/{folder}_tests") for folder in ("device", "arrays", "algorithms")]
 Result = dict[str, Any]
 Job = tuple[list[str], dict[str, str]]
 
@@ -57,8 +56,8 @@ class Run:
         return {"status": "timed out" if timed_out else "passed" if passed else "failed"}
 
     def tests(self, device: str | None = None) -> Result:
-        shards = min(6, len(os.sched_getaffinity(0)))
-        runs = list(itertools.product([STREAM_TESTS, ARRAY_TESTS], range(shards)))
+        shards = min(5, len(os.sched_getaffinity(0)))
+        runs = list(itertools.product(TESTS, range(shards)))
         reports = [Path(tempfile.mkdtemp(dir=self.scratch)) / "report.json" for _ in runs]
         settings = {"STREAMFUSE_DEVICE": device or self.device, "GTEST_TOTAL_SHARDS": str(shards)}
         result = self.execute(
@@ -95,7 +94,7 @@ class Run:
             "STREAMFUSE_EXACT_BUFFERS": "1",
         }
         chosen = "--gtest_filter=Skeletons.*:Reductions.S*:Writes.OfDuplicate*"
-        runs = itertools.product(["memcheck", "racecheck", "synccheck"], [STREAM_TESTS, ARRAY_TESTS])
+        runs = itertools.product(["memcheck", "racecheck", "synccheck"], TESTS)
         return self.execute(
             *(
                 ([program, "--tool", tool, "--error-exitcode", "1", tests, chosen], settings)
@@ -119,6 +118,7 @@ PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
     "opencl": (2, Run.opencl),
     "peers": (3, lambda run: run.benchmark([26, 10])),
     "arrays": (2, lambda run: run.benchmark([24], "--suite=array")),
+    "algorithms": (3, lambda run: run.benchmark([24, 16], "--suite=algorithm")),
 }
 
 
@@ -127,7 +127,7 @@ def main() -> int:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--part", action="append", choices=PARTS, help="by default, all")
     parser.add_argument("--device", default="cuda:0")
-    parser.add_argument("--seconds", type=int, default=460, help="for all the parts together")
+    parser.add_argument("--seconds", type=int, default=540, help="for all the parts together")
     options = parser.parse_args()
     end = time.monotonic() + options.seconds
     options.folder.mkdir(parents=True, exist_ok=True)

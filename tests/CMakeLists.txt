@@ -105,7 +105,7 @@ endforeach()
 add_run(opencl arrays LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=200001)
 add_run(oclgrind arrays LABEL oclgrind FILES reductions interop WITH ${oclgrind})
 add_run(cuda-sim arrays LABEL cuda-sim WITH ${sim})
-add_run(cpu algorithms LABEL cpu WITH ${cpu} STREAMFUSE_TEST_SIZE=600001)
+add_run(cpu algorithms LABEL cpu WITH ${cpu} STREAMFUSE_TEST_SIZE=1050001)
 add_run(compiled algorithms LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_TEST_SIZE=140001)
 foreach(isa IN LISTS older_isas)
   add_run(${isa} algorithms LABEL cpu FILES key_sort search

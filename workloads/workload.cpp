@@ -8,8 +8,9 @@
 namespace workloads {
 
 std::span<const Workload* const> all() {
-  static const std::array list{&sum,    &cumsum,  &zscore,  &outliers, &repeat,
-                               &matmul, &softmax, &stencil, &transpose};
+  static const std::array list{&sum,  &cumsum,  &zscore,  &outliers, &repeat,
+                               &sort, &argsort, &search,  &unique,   &histogram,
+                               &topk, &matmul,  &softmax, &stencil,  &transpose};
   return list;
 }
 

@@ -46,6 +46,12 @@ extern const Workload matmul;
 extern const Workload softmax;
 extern const Workload stencil;
 extern const Workload transpose;
+extern const Workload sort;
+extern const Workload argsort;
+extern const Workload search;
+extern const Workload unique;
+extern const Workload histogram;
+extern const Workload topk;
 
 std::span<const Workload* const> all();
 

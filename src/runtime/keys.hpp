@@ -25,10 +25,12 @@ struct Coding {
   T decode(T code) const { return flip_negative(static_cast<T>(code + bias) ^ flip); }
   /// The same code for both zeros, and for all NaNs.
   T rank(T bits) const {
-    const T size = bits & magnitude;
-    const T code = encode(size == 0 ? static_cast<T>(bits & ~(magnitude + is_float)) : bits);
-    return size > static_cast<T>(magnitude - bias) ? std::numeric_limits<T>::max() : code;
+    const T zero_sign = is_float ? ~magnitude : 0;
+    const T code = encode(bits == zero_sign ? T{0} : bits);
+    return code | (code > highest_number() ? std::numeric_limits<T>::max() : T{0});
   }
+  /// The codes above this are NaNs.
+  T highest_number() const { return std::numeric_limits<T>::max() - (2 * bias); }
 
   bool is_float = false;
   T magnitude = 0;  ///< The bits that a negative float has in reverse order.

@@ -55,7 +55,7 @@ TEST(KeySort, PayloadsOfEachWidthFollowTheirKeys) {
 
 TEST(KeySort, ExtraMemoryIsAtMostOneCopy) {
   const std::int64_t size = is_host() ? 1 << 21 : 1 << 16;
-  const std::int64_t small_constant = is_host() ? 2 << 20 : 128 << 10;
+  const std::int64_t small_constant = is_host() ? (1 + device().compute_units) << 20 : 128 << 10;
   const auto extra = [&](std::int64_t result_bytes, const auto& sort) {
     sf::reset_counters();
     const std::int64_t before = sf::counters().peak_bytes;

@@ -12,7 +12,6 @@ namespace streamfuse::cpu {
 namespace {
 
 constexpr std::int64_t most_parts = 64;
-constexpr std::int64_t least_part = 1 << 16;
 
 template <class T>
 struct Total {

@@ -11,13 +11,20 @@ namespace streamfuse::cpu {
 
 /// Sorts the codes that `read(range, codes)` writes, and then calls `finish(range)` for their parts.
 template <class Code>
-void sort_codes(Code* result, std::int64_t size, Range wanted, const auto& read, const auto& finish) {
-  if (size >= fewest_split)
-    return split_and_sort<Code>({std::cref(read), std::cref(finish), result, size, wanted});
+void sort_codes(Code* result, std::int64_t size, Range wanted, bool may_copy, auto keys, const auto& read,
+                const auto& finish) {
+  if (std::cmp_greater_equal(size * sizeof(Code), fewest_split_bytes)) {
+    return split_and_sort<Code>(
+        {std::cref(read), std::cref(finish), result, size, wanted, may_copy, std::as_bytes(keys)});
+  }
   Scratch<Code> spare(size);
-  read(Range{0, size}, result);
-  routines<Code>().sort_rows(result, spare.data(), 1, size, wanted);
-  finish(Range{std::max<std::int64_t>(wanted.first, 0), std::min(wanted.end, size)});
+  Parts(size, least_part).each([&](std::int64_t /*part*/, Range range) {
+    read(range, result + range.first);
+  });
+  routines<Code>().sort_rows(result, spare.data(), 1, size, wanted, true);
+  Parts(wanted.size(), least_part).each([&](std::int64_t /*part*/, Range range) {
+    finish(range.from(-wanted.first));
+  });
 }
 
 template <class T, class Code>
@@ -40,17 +47,20 @@ class PackedSort {
                                : scratch_.data()) {}
 
   void run() {
+    const std::span keys(segment_.keys, segment_.size);
     const auto read = [&](Range range, Code* codes) {
       std::get<sizeof(Code) / 8>(routines<T>().pack)(segment_.keys, codes, range.first, range.size(),
                                                      segment_.coding, narrowing_.least,
                                                      narrowing_.constant_bits + bits_left_, position_bits_);
     };
     if (bits_left_ == 0) {
-      sort_codes(codes_, segment_.size, segment_.wanted, read, [&](Range range) { unpack(range); });
+      sort_codes(codes_, segment_.size, segment_.wanted, shares_payload_, keys, read,
+                 [&](Range range) { unpack(range); });
       return;
     }
     // A tie may reach across the edge of what is wanted, or of a bucket.
-    sort_codes(codes_, segment_.size, {0, segment_.size}, read, [](Range /*range*/) {});
+    sort_codes(codes_, segment_.size, {0, segment_.size}, shares_payload_, keys, read,
+               [](Range /*range*/) {});
     break_ties({0, segment_.size}, bits_left_);
     Parts(segment_.wanted.size(), least_part).each([&](std::int64_t /*part*/, Range range) {
       unpack(range.from(-segment_.wanted.first));
@@ -77,12 +87,10 @@ class PackedSort {
     if (tie.size() == 2) {
       std::tie(codes[0], codes[1]) = std::pair<Code, Code>(std::minmax(codes[0], codes[1]));
     } else if (!std::is_sorted(codes, codes + tie.size())) {
-      Scratch<Code> copy(tie.size());
-      std::copy_n(codes, tie.size(), copy.data());
-      const auto read = [from = copy.data()](Range range, Code* to) {
-        std::copy(from + range.first, from + range.end, to);
-      };
-      sort_codes(codes, tie.size(), {0, tie.size()}, read, [](Range /*range*/) {});
+      const bool copies = shares_payload_ || tie.size() < least_part;
+      Scratch<Code> spare(copies ? tie.size() : 0);
+      copies ? routines<Code>().sort_rows(codes, spare.data(), 1, tie.size(), {0, tie.size()}, true)
+             : routines<Code>().sort_in_place(codes, tie.size());
     }
     if (shift > 0) break_ties(tie, shift);
   }

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "backends/cpu/isa.hpp"
+#include "runtime/workers.hpp"
 
 // Highway includes this file again for each instruction set. The rest get plain loops, and VQSort.
 #define HWY_WANT_AVX3_DL
@@ -42,14 +45,20 @@ namespace streamfuse::cpu::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 template <class T>
-void sort_rows(T* codes, T* /*spare*/, std::int64_t rows, std::int64_t length, Range /*wanted*/) {
+void sort_rows(T* codes, T* /*spare*/, std::int64_t rows, std::int64_t length, Range /*wanted*/,
+               bool /*shares*/) {
   for (T* row = codes; row != codes + (rows * length); row += length) sort_by_library(row, row, length);
 }
 #endif
 
 template <class T>
-void encode(const T* __restrict keys, T* __restrict codes, std::int64_t count, Coding<T> coding) {
-  for (std::int64_t index = 0; index < count; ++index) codes[index] = coding.encode(keys[index]);
+bool encode(const T* __restrict keys, T* __restrict codes, std::int64_t count, Coding<T> coding) {
+  T least_from_zero = std::numeric_limits<T>::max();
+  for (std::int64_t index = 0; index < count; ++index) {
+    codes[index] = coding.encode(keys[index]);
+    least_from_zero = std::min<T>(least_from_zero, keys[index] ^ ~coding.magnitude);
+  }
+  return coding.is_float && least_from_zero == 0;
 }
 
 template <class T>
@@ -57,41 +66,42 @@ void decode(T* codes, std::int64_t count, Coding<T> coding) {
   for (std::int64_t index = 0; index < count; ++index) codes[index] = coding.decode(codes[index]);
 }
 
-template <bool IsFloat, class T>
-HWY_INLINE T rank_of(T key, const Coding<T>& coding) {
-  return IsFloat ? coding.rank(key) : key ^ coding.flip;
-}
-
-template <bool IsFloat, class T>
+/// Of the codes, or, `AsRanks`, of the ranks. Only floats need the latter, which cost more.
+template <bool AsRanks, class T>
 Survey<T> survey_of(const T* keys, std::int64_t count, Coding<T> coding, T origin) {
+  const auto rank_of = [=](T key) HWY_ATTR { return AsRanks ? coding.rank(key) : coding.encode(key); };
   T least = std::numeric_limits<T>::max();
   T most = 0;
   T varying = 0;
-  T lost = 0;
-  T negative_zeros = 0;
+  T least_from_zero = least;
   for (std::int64_t index = 0; index < count; ++index) {
-    const T rank = rank_of<IsFloat>(keys[index], coding);
-    least = rank < least ? rank : least;
-    most = rank > most ? rank : most;
+    const T rank = rank_of(keys[index]);
+    least = std::min(least, rank);
+    most = std::max(most, rank);
     varying |= rank ^ origin;
-    if constexpr (IsFloat) {
-      lost |= rank ^ coding.encode(keys[index]);
-      negative_zeros |= keys[index] == static_cast<T>(~coding.magnitude) ? 1 : 0;
-    }
+    least_from_zero = std::min<T>(least_from_zero, keys[index] ^ ~coding.magnitude);
   }
-  T falls = 0;
+  bool never_falls = true;
+  bool always_falls = least != most;
   constexpr std::int64_t stretch = 128;
-  for (std::int64_t first = 1; first < count && falls == 0 && least != most; first += stretch) {
-    for (std::int64_t index = first; index < std::min(count, first + stretch); ++index) {
-      falls |= rank_of<IsFloat>(keys[index], coding) < rank_of<IsFloat>(keys[index - 1], coding) ? 1 : 0;
-    }
+  for (std::int64_t first = 1; first < count && least != most && (never_falls || always_falls);
+       first += stretch) {
+    const std::int64_t end = std::min(count, first + stretch);
+    T falls = 0;
+    for (std::int64_t index = first; index < end; ++index)
+      falls += rank_of(keys[index]) < rank_of(keys[index - 1]);
+    never_falls = never_falls && falls == 0;
+    always_falls = always_falls && std::cmp_equal(falls, end - first);
   }
-  return {least, most, varying, falls == 0, lost != 0, negative_zeros != 0};
+  const bool has_negative_zero = coding.is_float && least_from_zero == 0;
+  return {least,       most,         varying,
+          never_falls, always_falls, has_negative_zero || most > coding.highest_number()};
 }
 
 template <class T>
 Survey<T> survey(const T* keys, std::int64_t count, Coding<T> coding, T origin) {
-  return (coding.is_float ? survey_of<true, T> : survey_of<false, T>)(keys, count, coding, origin);
+  const Survey<T> of_codes = survey_of<false>(keys, count, coding, origin);
+  return of_codes.is_lossy ? survey_of<true>(keys, count, coding, origin) : of_codes;
 }
 
 template <class T, class Packed>
@@ -167,10 +177,11 @@ void search(const Tree<T>& tree, const T* queries, std::int64_t* results, std::i
 template <class T>
 constexpr KeyRoutines<T> routines_for() {
   KeyRoutines<T> found{encode<T>, decode<T>, survey<T>, {pack<T, std::uint32_t>, pack<T, std::uint64_t>},
-                       nullptr,   nullptr,   nullptr};
+                       nullptr,   nullptr,   nullptr,   nullptr};
   if constexpr (sizeof(T) >= 2) {
     found.classify = classify<T>;
     found.sort_rows = sort_rows<T>;
+    found.sort_in_place = [](T* codes, std::int64_t count) { sort_by_library(codes, codes, count); };
   }
   if constexpr (sizeof(T) >= 4) found.search = search<T>;
   return found;

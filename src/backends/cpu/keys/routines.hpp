@@ -1,4 +1,4 @@
-// The vector loops of sorting and searching, each on one thread. Highway compiles them for several
+// The vector loops of sorting and searching. Highway compiles them for several
 // instruction sets.
 #pragma once
 
@@ -22,6 +22,12 @@ struct Range {
   Range from(std::int64_t origin) const { return {first - origin, end - origin}; }
 };
 
+/// Into the second cache. The bytes need not exist.
+inline void prefetch(const void* first, std::int64_t bytes) {
+  for (std::int64_t byte = 0; byte < bytes; byte += 64)
+    __builtin_prefetch(static_cast<const char*>(first) + byte, 0, 2);
+}
+
 /// Of some keys' ranks.
 template <class T>
 struct Survey {
@@ -29,8 +35,8 @@ struct Survey {
   T most;
   T varying;  ///< The bits that are not the same in all.
   bool is_sorted;
-  bool is_lossy;  ///< Whether there is a key that its rank does not decode to: -0.0, or a NaN.
-  bool has_negative_zero;
+  bool is_reversed;  ///< Whether each is below the one before.
+  bool is_lossy;     ///< Whether there is a key that its rank does not decode to: -0.0, or a NaN.
 };
 
 /// Keys in a node of a search tree.
@@ -47,7 +53,8 @@ struct Tree {
 
 template <class T>
 struct KeyRoutines {
-  void (*encode)(const T* keys, T* codes, std::int64_t count, Coding<T> coding);
+  /// Returns whether there was a -0.0.
+  bool (*encode)(const T* keys, T* codes, std::int64_t count, Coding<T> coding);
   void (*decode)(T* codes, std::int64_t count, Coding<T> coding);
   /// `origin` is the rank that `varying` is relative to.
   Survey<T> (*survey)(const T* keys, std::int64_t count, Coding<T> coding, T origin);
@@ -59,8 +66,10 @@ struct KeyRoutines {
   /// 0 for a code below `low`, and otherwise `1 + min((code - low) >> shift, last - 1)`.
   void (*classify)(const T* codes, std::uint16_t* cells, std::int64_t count, T low, int shift,
                    std::uint16_t last);
-  /// Sorts each row of codes, or at least its wanted places. `spare` has room for a row. Not for bytes.
-  void (*sort_rows)(T* codes, T* spare, std::int64_t rows, std::int64_t length, Range wanted);
+  /// Sorts each row of codes, or at least its wanted places, and `shares` a long one with other threads.
+  /// `spare` has room for a row. Neither is for bytes.
+  void (*sort_rows)(T* codes, T* spare, std::int64_t rows, std::int64_t length, Range wanted, bool shares);
+  void (*sort_in_place)(T* codes, std::int64_t count);
   /// For 32 and 64 bits.
   void (*search)(const Tree<T>& tree, const T* queries, std::int64_t* results, std::int64_t count,
                  bool counts_equal);

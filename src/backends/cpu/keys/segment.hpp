@@ -7,9 +7,6 @@
 
 namespace streamfuse::cpu {
 
-/// A light pass over fewer elements than this is not worth sharing.
-inline constexpr std::int64_t least_part = 1 << 16;
-
 template <class T>
 struct Segment {
   Segment(const runtime::KeySort& sort, const Coding<T>& coding, Range places)

@@ -33,8 +33,8 @@ Survey<T> survey_of(const Segment<T>& segment) {
            std::max(all.most, next.most),
            static_cast<T>(all.varying | next.varying),
            all.is_sorted && next.is_sorted,
-           all.is_lossy || next.is_lossy,
-           all.has_negative_zero || next.has_negative_zero};
+           all.is_reversed && next.is_reversed,
+           all.is_lossy || next.is_lossy};
   }
   return all;
 }
@@ -44,8 +44,20 @@ void copy_in_order(const Segment<T>& segment) {
   Parts(segment.size, least_part).each([&](std::int64_t /*part*/, Range range) {
     if (segment.sorted != nullptr)
       std::memcpy(segment.sorted + range.first, segment.keys + range.first, range.size() * sizeof(T));
-    segment.with_payload([&](auto move) {
+    segment.with_payload([range](auto move) {
       for (std::int64_t place = range.first; place < range.end; ++place) move(place, place);
+    });
+  });
+}
+
+template <class T>
+void copy_reversed(const Segment<T>& segment) {
+  Parts(segment.size, least_part).each([&](std::int64_t /*part*/, Range range) {
+    const T* const end = segment.keys + segment.size;
+    if (segment.sorted != nullptr)
+      std::reverse_copy(end - range.end, end - range.first, segment.sorted + range.first);
+    segment.with_payload([range, last = segment.size - 1](auto move) {
+      for (std::int64_t place = range.first; place < range.end; ++place) move(place, last - place);
     });
   });
 }
@@ -69,29 +81,45 @@ void restore_zeros(const Segment<T>& segment) {
 }
 
 template <class T>
-void sort_keys_alone(const Segment<T>& segment, bool has_negative_zero) {
+void sort_keys_alone(const Segment<T>& segment) {
+  std::atomic<bool> has_negative_zero = false;
   const auto read = [&](Range range, T* codes) {
-    routines<T>().encode(segment.keys + range.first, codes, range.size(), segment.coding);
+    if (routines<T>().encode(segment.keys + range.first, codes, range.size(), segment.coding) &&
+        !has_negative_zero)
+      has_negative_zero = true;
   };
   const auto finish = [&](Range range) {
     routines<T>().decode(segment.sorted + range.first, range.size(), segment.coding);
   };
-  sort_codes(segment.sorted, segment.size, segment.wanted, read, finish);
+  sort_codes(segment.sorted, segment.size, segment.wanted, true, std::span(segment.keys, segment.size), read,
+             finish);
   if (has_negative_zero) restore_zeros(segment);
+}
+
+/// Whether the first keys already rule out every method but the general one.
+template <class T>
+bool looks_general(const Segment<T>& segment) {
+  const Survey<T> start = routines<T>().survey(segment.keys, std::min<std::int64_t>(segment.size, 128),
+                                               segment.coding, segment.coding.rank(segment.keys[0]));
+  return !start.is_sorted && !start.is_reversed && !CountingSort<T>::suits(segment, Narrowing<T>(start));
 }
 
 template <class T>
 void sort_segment(const Segment<T>& segment) {
   if (segment.size == 0) return;
+  if constexpr (sizeof(T) > 1) {
+    if (!segment.has_payload() && looks_general(segment)) return sort_keys_alone(segment);
+  }
   const Survey<T> survey = survey_of(segment);
   if (survey.is_sorted) return copy_in_order(segment);
+  if (survey.is_reversed) return copy_reversed(segment);
   const Narrowing<T> narrowing(survey);
   if (CountingSort<T>::suits(segment, narrowing)) return CountingSort<T>(segment, narrowing).run();
   if constexpr (sizeof(T) > 1) {
-    if (!segment.has_payload()) return sort_keys_alone(segment, survey.has_negative_zero);
+    if (!segment.has_payload()) return sort_keys_alone(segment);
   }
   // Wide codes take no more memory if they can stand in the payload's place.
-  const bool prefers_wide = segment.size >= fewest_split && segment.sort.payload_bytes == 8;
+  const bool prefers_wide = segment.size >= fewest_split_bytes / 4 && segment.sort.payload_bytes == 8;
   if (PackedSort<T, std::uint32_t>::is_exact(segment, narrowing) && !prefers_wide) {
     PackedSort<T, std::uint32_t>(segment, narrowing).run();
   } else {
@@ -146,15 +174,15 @@ class Sorter {
     const Segment<T> all(sort_, coding_, {edge(segments.first), edge(segments.end)});
     const Range wanted{sort_.first_wanted, sort_.end_wanted};
     alignas(64) std::array<T, longest_unsurveyed> spare;
-    loops.encode(all.keys, all.sorted, all.size, coding_);
+    const bool has_negative_zero = loops.encode(all.keys, all.sorted, all.size, coding_);
     if (offsets() == nullptr)
-      loops.sort_rows(all.sorted, spare.data(), segments.size(), sort_.longest, wanted);
+      loops.sort_rows(all.sorted, spare.data(), segments.size(), sort_.longest, wanted, false);
     for (std::int64_t index = segments.first; index < segments.end && offsets() != nullptr; ++index) {
       const Segment<T> own = segment(index);
-      if (own.size > 1) loops.sort_rows(own.sorted, spare.data(), 1, own.size, wanted);
+      if (own.size > 1) loops.sort_rows(own.sorted, spare.data(), 1, own.size, wanted, false);
     }
     loops.decode(all.sorted, all.size, coding_);
-    if (!coding_.is_float || !loops.survey(all.keys, all.size, coding_, 0).has_negative_zero) return;
+    if (!has_negative_zero) return;
     for (std::int64_t index = segments.first; index < segments.end; ++index) restore_zeros(segment(index));
   }
 

@@ -10,11 +10,9 @@ namespace streamfuse::cpu {
 
 namespace {
 
-constexpr std::int64_t block = 1024;
+constexpr std::int64_t block = 256;
 constexpr std::int64_t most_buckets = 1024;
-constexpr std::int64_t bucket_bytes = 64 << 10;
-/// An input that defeats the samples this often is left to one thread's quicksort.
-constexpr int deepest = 5;
+constexpr std::int64_t bucket_bytes = 256 << 10;
 
 /// Cuts the span of a sample into equal cells, which skips the top bits that the codes share. Cell 0 and
 /// the last take the outliers, so that those do not stretch the others.
@@ -28,7 +26,8 @@ struct Cells {
       job.read({place, place + 1}, &sample[index]);
     }
     std::array<T, sample.size()> spare;
-    routines<T>().sort_rows(sample.data(), spare.data(), 1, sample.size(), {0, size_limit});
+    routines<T>().sort_rows(sample.data(), spare.data(), 1, sample.size(), {0, size_limit}, false);
+    has_few_values = std::unique_copy(sample.begin(), sample.end(), spare.begin()) - spare.begin() < 80;
     low = sample[1];
     const T span = sample.end()[-2] - low;
     const int bits = std::min<int>(std::bit_width(static_cast<Bits>(job.size)) - 8, 14);
@@ -38,9 +37,12 @@ struct Cells {
 
   /// Calls `visit(codes, their cells, count)` for blocks of the input.
   void visit(const Split<T>& job, Range range, const auto& visit) const {
+    const std::int64_t width = std::ssize(job.input) / job.size;
     alignas(64) std::array<T, block> codes;
     alignas(64) std::array<std::uint16_t, block> cells;
     in_blocks(range, block, [&](Range some) {
+      // Asked for now, it arrives during the scalar loops.
+      prefetch(job.input.data() + (some.first * width) + 4096, block * width);
       job.read(some, codes.data());
       routines<T>().classify(codes.data(), cells.data(), some.size(), low, shift, last);
       visit(codes.data(), cells.data(), some.size());
@@ -49,6 +51,7 @@ struct Cells {
 
   std::int64_t count() const { return last + 1; }
 
+  bool has_few_values;
   T low;
   int shift;
   std::uint16_t last;
@@ -77,7 +80,7 @@ std::vector<Bucket> join_cells(const std::vector<std::vector<std::int64_t>>& cou
 
 template <class T>
 std::vector<Bucket> distribute(const Split<T>& job, const Cells<T>& cells) {
-  const Parts parts(job.size, fewest_split / 2);
+  const Parts parts(job.size, least_part);
   std::vector<std::vector<std::int64_t>> counts(parts.count());
   parts.each([&](std::int64_t part, Range range) {
     counts[part].resize(cells.count());
@@ -106,62 +109,53 @@ std::vector<Bucket> distribute(const Split<T>& job, const Cells<T>& cells) {
     cells.visit(job, range,
                 [cursor = cursors[part].data(), bucket = bucket_of.data()](
                     const T* codes, const std::uint16_t* cell, std::int64_t count) {
+                  // Two loops, so that no load waits for the address of a store to the result.
+                  std::array<T*, block> places;
+#pragma GCC unroll 4
+                  for (std::int64_t index = 0; index < count; ++index)
+                    places[index] = cursor[bucket[cell[index]]]++;
 #pragma GCC unroll 4
                   for (std::int64_t index = 0; index < count; ++index) {
-                    T* const place = cursor[bucket[cell[index]]]++;
-                    *place = codes[index];
+                    *places[index] = codes[index];
                     // There are more buckets than the hardware's prefetcher can follow.
-                    __builtin_prefetch(place + (64 / sizeof(T)), 1);
+                    __builtin_prefetch(places[index] + (64 / sizeof(T)), 1);
                   }
                 });
   });
   return buckets;
 }
 
-template <class T>
-void split_again(const Split<T>& job, Range places, int depth) {
-  Scratch<T> copy(places.size());
-  runtime::copy_in_parallel(copy.data(), job.result + places.first, places.size() * sizeof(T));
-  split_and_sort<T>({[from = copy.data()](Range range, T* codes) {
-                       std::copy(from + range.first, from + range.end, codes);
-                     },
-                     [&](Range range) { job.finish(range.from(-places.first)); }, job.result + places.first,
-                     places.size(), job.wanted.from(places.first)},
-                    depth + 1);
-}
-
 }  // namespace
 
 template <class T>
-void split_and_sort(const Split<T>& job, int depth) {
-  const Cells<T> cells(job);
-  const std::vector<Bucket> buckets = distribute(job, cells);
-  const auto is_uniform = [&](const Bucket& bucket) {
-    const T* const codes = job.result + bucket.places.first;
-    return std::equal(codes + 1, codes + bucket.places.size(), codes);
+void split_and_sort(const Split<T>& job) {
+  const auto sort = [&](Range places) {
+    T* const codes = job.result + places.first;
+    if (std::is_sorted(codes, codes + places.size())) return;
+    const bool is_large = places.size() * sizeof(T) > 4 * bucket_bytes;
+    if (is_large && !job.may_copy) return routines<T>().sort_in_place(codes, places.size());
+    Scratch<T> spare(places.size());
+    routines<T>().sort_rows(codes, spare.data(), 1, places.size(), job.wanted.from(places.first), is_large);
   };
-  // A bucket that would keep one thread busy after the others is split by them all.
-  const std::int64_t most = std::max(4 * fewest_split, job.size / (2 * runtime::worker_count()));
-  std::vector<char> is_left(buckets.size());
-  runtime::run_tasks(std::ssize(buckets), [&](std::int64_t bucket) {
-    const Range places = buckets[bucket].places;
-    if (!places.overlaps(job.wanted)) return;
-    if (!is_uniform(buckets[bucket])) {
-      is_left[bucket] = places.size() > most && depth < deepest ? 1 : 0;
-      if (is_left[bucket] != 0) return;
-      Scratch<T> spare(places.size());
-      routines<T>().sort_rows(job.result + places.first, spare.data(), 1, places.size(),
-                              job.wanted.from(places.first));
-    }
-    job.finish(places);
-  });
-  for (std::size_t bucket = 0; bucket < buckets.size(); ++bucket) {
-    if (is_left[bucket] != 0) split_again(job, buckets[bucket].places, depth);
+  const Cells<T> cells(job);
+  if (cells.has_few_values) {
+    // A quicksort is done with a value as soon as it is alone.
+    const Parts parts(job.size, least_part);
+    parts.each([&](std::int64_t /*part*/, Range range) { job.read(range, job.result + range.first); });
+    sort({0, job.size});
+    parts.each([&](std::int64_t /*part*/, Range range) { job.finish(range); });
+    return;
   }
+  const std::vector<Bucket> buckets = distribute(job, cells);
+  runtime::run_tasks(std::ssize(buckets), [&](std::int64_t bucket) {
+    if (!buckets[bucket].places.overlaps(job.wanted)) return;
+    sort(buckets[bucket].places);
+    job.finish(buckets[bucket].places);
+  });
 }
 
-template void split_and_sort(const Split<std::uint16_t>&, int);
-template void split_and_sort(const Split<std::uint32_t>&, int);
-template void split_and_sort(const Split<std::uint64_t>&, int);
+template void split_and_sort(const Split<std::uint16_t>&);
+template void split_and_sort(const Split<std::uint32_t>&);
+template void split_and_sort(const Split<std::uint64_t>&);
 
 }  // namespace streamfuse::cpu

@@ -8,8 +8,8 @@
 
 namespace streamfuse::cpu {
 
-/// Fewer codes than this are sorted on one thread.
-inline constexpr std::int64_t fewest_split = 1 << 16;
+/// Fewer bytes of codes than this are in the cache already.
+inline constexpr std::int64_t fewest_split_bytes = 1 << 22;
 
 template <class T>
 struct Split {
@@ -20,10 +20,12 @@ struct Split {
   T* result;
   std::int64_t size;
   Range wanted;
+  bool may_copy;                     ///< Whether it may take as much memory again as the result.
+  std::span<const std::byte> input;  ///< What `read` reads, to be fetched ahead.
 };
 
 /// For unsigned integers of 16, 32 and 64 bits.
 template <class T>
-void split_and_sort(const Split<T>& job, int depth = 0);
+void split_and_sort(const Split<T>& job);
 
 }  // namespace streamfuse::cpu

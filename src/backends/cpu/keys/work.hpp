@@ -11,6 +11,9 @@
 
 namespace streamfuse::cpu {
 
+/// A light pass over fewer elements than this is not worth sharing.
+inline constexpr std::int64_t least_part = 1 << 15;
+
 /// Consecutive parts of some elements, for the workers, or one part if there are few elements.
 class Parts {
  public:
