@@ -93,7 +93,11 @@ TEST_F(Command, WritesResults) {
 
 TEST_F(Command, MatricesKeepTheirShape) {
   EXPECT_THAT(output_for<std::int32_t>("transpose", {1, 2, 3, 4, 5, 6}), ElementsAre(1, 4, 2, 5, 3, 6));
-  }
+  EXPECT_THAT(sf::load(folder / "out.npy").shape(), ElementsAre(3, 2));
+  EXPECT_THAT(output_for<double>("matmul", {1, 2, 3, 4}), ElementsAre(10, 14, 14, 20));
+  EXPECT_THAT(output_for<double>("softmax", {7, 7, 0, 9000}), ElementsAre(0.5, 0.5, 0, 1));
+  EXPECT_EQ(rows("compare matmul --size 10000 --device cpu").back().at("checked"), true);
+}
 
 TEST_F(Command, SortsSearchesAndCounts) {
   EXPECT_THAT(output_for<std::int32_t>("sort", {3, 1, 2, 1}), ElementsAre(1, 1, 2, 3));
