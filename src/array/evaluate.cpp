@@ -272,7 +272,9 @@ std::string describe_evaluation(const Array& array) {
   } else {
     evaluator.evaluate({array.state()->storage->value.get()});
   }
-  return report.empty() ? "nothing to run: it is stored\n" : report;
+  if (!report.empty()) return report;
+  const std::string_view origin = array.state()->storage->value->origin;
+  return fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ", origin);
 }
 
 }  // namespace streamfuse::detail

@@ -86,6 +86,7 @@ struct Value : Link {
   std::int64_t size;
   Device device;  ///< "auto" if none was named, and it is in host memory.
   std::string_view name;
+  std::string_view origin;  ///< For `explain`, how it was computed, if that was not by a kernel.
   const detail::Owner* owner = nullptr;
 
   Shared<runtime::Data> data;
