@@ -6,7 +6,7 @@
 
 namespace streamfuse {
 
-enum class ErrorKind : std::uint8_t { value, type, index, memory, device, file };
+enum class ErrorKind : std::uint8_t { value, type, index, memory, device, file, singular, interrupted };
 
 /// Everything that the library throws. The library stays usable afterwards.
 class Error : public std::runtime_error {

@@ -7,11 +7,33 @@
 
 namespace streamfuse {
 
+/// Whoever lends memory to `wrap`.
+struct Lender {
+  /// Called once nothing needs the memory, on any thread, and also if `wrap` throws. It must not use
+  /// streamfuse.
+  void (*release)(void* context) = nullptr;
+  void* context = nullptr;
+  bool is_read_only = false;
+};
+
 /// An array over memory that the caller keeps alive: a host pointer, a CUDA pointer in the device's
 /// primary context, or a cl_mem of native_context(). Strides count elements, and are row-major by
 /// default. Device memory has no negative stride, and a CUDA pointer is aligned to 16 bytes.
 Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"),
-           const Shape& strides = {});
+           const Shape& strides = {}, Lender lender = {});
+
+/// While it lives, this thread's operations on pinned arrays are recorded and fuse like any others, so other
+/// code must leave that memory alone. `finish()` runs what is still pending, as the destructor does too,
+/// but without a way to throw.
+class [[nodiscard]] FuseScope {
+ public:
+  FuseScope();
+  ~FuseScope();
+  FuseScope(const FuseScope&) = delete;
+  FuseScope& operator=(const FuseScope&) = delete;
+
+  static void finish();
+};
 
 /// Where an array's elements are, for as long as the array lives.
 struct RawMemory {
@@ -20,6 +42,8 @@ struct RawMemory {
   Shape stride_bytes;
 };
 RawMemory raw_memory(const Array& array);
+
+bool is_read_only(const Array& array);
 
 /// The CUcontext or cl_context that a device's memory belongs to; null for the CPU.
 void* native_context(Device device);

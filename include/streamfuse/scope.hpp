@@ -36,6 +36,19 @@ class [[nodiscard]] FastMathScope {
   static bool is_open();
 };
 
+/// While it lives, long work that this thread starts on the CPU asks `should_stop()` now and then, on this
+/// thread, and throws ErrorKind::interrupted if so. No array has changed then. Null turns the asking off.
+class [[nodiscard]] InterruptScope {
+ public:
+  explicit InterruptScope(bool (*should_stop)());
+  ~InterruptScope();
+  InterruptScope(const InterruptScope&) = delete;
+  InterruptScope& operator=(const InterruptScope&) = delete;
+
+ private:
+  bool (*outer_)();
+};
+
 /// `auto scope = sf::fast_math();`
 inline FastMathScope fast_math() { return {}; }
 

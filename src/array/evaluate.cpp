@@ -200,7 +200,9 @@ void evaluate(std::span<Value* const> values) { Evaluator().evaluate(values); }
 
 void perform(const Request& request) {
   if (element_count(request.shape) > 0) {
-    run_rows(std::get<Rows>(Evaluator().prepare(request)), request.device);
+    const plan::Step step = Evaluator().prepare(request);
+    const InterruptScope whole(nullptr);
+    run_rows(std::get<Rows>(step), request.device);
   }
 }
 
@@ -274,7 +276,8 @@ std::string describe_evaluation(const Array& array) {
   }
   if (!report.empty()) return report;
   const std::string_view origin = array.state()->storage->value->origin;
-  return fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ", origin);
+  return fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ",
+                     origin);
 }
 
 }  // namespace streamfuse::detail

@@ -3,6 +3,7 @@
 
 #include "array/bounds.hpp"
 #include "array/evaluate.hpp"
+#include "array/fuse_scope.hpp"
 #include "ir/words.hpp"
 #include "runtime/registry.hpp"
 
@@ -131,7 +132,7 @@ Array record(Shared<Value> value, std::string_view name, std::span<const View> o
   value->set_operands(operands);
   const bool reads_pinned =
       std::ranges::any_of(operands, [](const View& view) { return view.value->is_pinned; });
-  if (reads_pinned) {
+  if (reads_pinned && !defer_reading(operands)) {
     evaluate(*value);
     value->device.wait();
   }

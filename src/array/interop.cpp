@@ -9,7 +9,11 @@ namespace streamfuse {
 using namespace detail;
 using runtime::place_of;
 
-Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, const Shape& strides) {
+Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, const Shape& strides,
+           Lender lender) {
+  const std::shared_ptr<void> loan(lender.context, [release = lender.release](void* context) {
+    if (release != nullptr) release(context);
+  });
   Layout layout = Layout::contiguous(shape);
   if (!strides.empty() && strides.size() != shape.size()) {
     fail(ErrorKind::value, "wrap: {} strides do not suit the shape {}", strides.size(), format_shape(shape));
@@ -37,14 +41,18 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
                      {span},
                      span,
                      device});
-  view_of(whole).value->is_pinned = true;
+  Value& value = *view_of(whole).value;
+  value.is_pinned = true;
+  value.data->loan = loan;
+  value.data->is_read_only = lender.is_read_only;
   return with_layout(whole, layout);
 }
 
 RawMemory raw_memory(const Array& array) {
   const GraphLock lock;
   const ArrayState& state = settled(array);
-  Value& value = make_writable(*state.storage);
+  Value& value = is_read_only(array) && state.storage->value->is_pinned ? *state.storage->value
+                                                                        : make_writable(*state.storage);
   value.is_pinned = true;
   value.device.wait();
 
@@ -65,6 +73,12 @@ RawMemory raw_memory(const Array& array) {
         std::ranges::min(leaf_offsets.view().subspan(state.window.first_leaf, state.window.leaf_count));
   }
   return memory;
+}
+
+bool is_read_only(const Array& array) {
+  const GraphLock lock;
+  const View view = view_of(array);
+  return view.layout.repeats_elements() || (view.value->data && view.value->data->is_read_only);
 }
 
 void* native_context(Device device) { return place_of(device).native_context(); }

@@ -146,6 +146,11 @@ Array updated(const Array& old, const Array& result, std::string_view operation)
 }  // namespace
 
 Value& detail::make_writable(Storage& storage) {
+  if (storage.value->data && storage.value->data->is_read_only) {
+    fail(ErrorKind::value, "assign: this memory was lent as read-only; copy it first");
+  }
+  // Another pinned array may be the same memory.
+  if (storage.value->is_pinned) FuseScope::finish();
   storage.was_written = true;
   Value& old = *storage.value;
   evaluate(old);

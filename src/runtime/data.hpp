@@ -26,6 +26,10 @@ class Data {
   /// For when the bytes change, which only their sole owner may make them do.
   void forget_copies();
 
+  /// For memory that is someone else's: what keeps it alive.
+  std::shared_ptr<void> loan;
+  bool is_read_only = false;
+
  private:
   Device& home_;
   Buffer buffer_;

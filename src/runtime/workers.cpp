@@ -10,7 +10,9 @@
 #include <cstring>
 #include <exception>
 #include <mutex>
+#include <streamfuse/scope.hpp>
 
+#include "base/fail.hpp"
 #include "base/fork.hpp"
 #include "base/numbers.hpp"
 #include "base/settings.hpp"
@@ -18,6 +20,8 @@
 namespace streamfuse::runtime {
 
 namespace {
+
+thread_local InterruptCheck interrupt_check = nullptr;
 
 /// Null in a process forked from one that had started it: its threads are gone there.
 tbb::task_arena* arena() {
@@ -47,7 +51,10 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
   const auto workers = static_cast<int>(std::min<std::int64_t>(count, worker_count()));
   tbb::task_arena* threads = workers > 1 ? arena() : nullptr;
   if (threads == nullptr) {
-    for (std::int64_t task = 0; task < count; ++task) work(task);
+    for (std::int64_t task = 0; task < count; ++task) {
+      if (task > 0) check_interrupt();
+      work(task);
+    }
     return;
   }
 
@@ -60,18 +67,26 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
   std::mutex mutex;
   std::atomic<std::int64_t> failed_task = count;
   std::exception_ptr failure;
+  const auto note_failure = [&](std::int64_t task) {
+    const std::scoped_lock lock(mutex);
+    if (task > failed_task) return;
+    failure = std::current_exception();
+    failed_task = task;
+  };
   const auto take_share = [&](std::size_t share) {
     const std::int64_t first = share * share_size;
-    for (;;) {
+    // A task that has been taken is run, since a later one may be waiting for it.
+    while (first + shares[share].taken < failed_task) {
       const std::int64_t task = first + shares[share].taken++;
-      if (task >= std::min(first + share_size, failed_task.load())) return;
+      if (task >= std::min(first + share_size, count)) return;
       try {
         work(task);
+        check_interrupt();
+      } catch (const Error& error) {
+        // An interrupt also stops the earlier tasks.
+        note_failure(error.kind() == ErrorKind::interrupted && order == TaskOrder::any ? -1 : task);
       } catch (...) {
-        const std::scoped_lock lock(mutex);
-        if (task > failed_task) return;
-        failure = std::current_exception();
-        failed_task = task;
+        note_failure(task);
       }
     }
   };
@@ -83,7 +98,17 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
   if (failure) std::rethrow_exception(failure);
 }
 
+InterruptCheck exchange_interrupt_check(InterruptCheck check) {
+  return std::exchange(interrupt_check, check);
+}
+
+void check_interrupt() {
+  if (interrupt_check != nullptr && interrupt_check())
+    fail(ErrorKind::interrupted, "the work was interrupted");
+}
+
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
+  const InterruptScope whole(nullptr);
   const auto total = static_cast<std::int64_t>(bytes);
   const std::int64_t piece =
       std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));

@@ -19,6 +19,12 @@ enum class TaskOrder : std::uint8_t {
 void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work,
                TaskOrder order = TaskOrder::any);
 
+using InterruptCheck = bool (*)();
+/// Sets this thread's, and returns the one before.
+InterruptCheck exchange_interrupt_check(InterruptCheck check);
+/// Throws if this thread's check says to stop.
+void check_interrupt();
+
 /// memcpy, on all workers if there is enough of it.
 void copy_in_parallel(void* to, const void* from, std::size_t bytes);
 

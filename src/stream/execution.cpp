@@ -1,6 +1,7 @@
 #include "stream/execution.hpp"
 
 #include <algorithm>
+#include <streamfuse/scope.hpp>
 
 #include "base/fail.hpp"
 #include "runtime/counters.hpp"
@@ -114,7 +115,10 @@ bool Execution::can_store_at(const void* output) const {
   return true;
 }
 
-std::int64_t Execution::store_at(void* output) { return run(*kernel_, std::array{output}).count; }
+std::int64_t Execution::store_at(void* output) {
+  const InterruptScope whole(nullptr);
+  return run(*kernel_, std::array{output}).count;
+}
 
 void Execution::scatter_into(void* table, std::int64_t bins) {
   run(*kernel_, List<void*, 2>(kernel_->outputs.size(), table), bins);

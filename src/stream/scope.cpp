@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/settings.hpp"
+#include "runtime/workers.hpp"
 
 namespace streamfuse {
 
@@ -22,6 +23,10 @@ DeviceScope::DeviceScope(Device device) : device_(device), outer_(std::exchange(
 DeviceScope::~DeviceScope() { scoped_device = outer_; }
 
 const Device* DeviceScope::innermost() { return scoped_device; }
+
+InterruptScope::InterruptScope(bool (*should_stop)())
+    : outer_(runtime::exchange_interrupt_check(should_stop)) {}
+InterruptScope::~InterruptScope() { runtime::exchange_interrupt_check(outer_); }
 
 FastMathScope::FastMathScope() { ++fast_math_depth; }
 FastMathScope::~FastMathScope() { --fast_math_depth; }

@@ -25,6 +25,8 @@ namespace {
 
 constexpr std::int64_t block_multiple = 64;
 constexpr std::int64_t most_blocks = 512;
+/// So that an interrupt is seen soon.
+constexpr std::int64_t largest_block = 1 << 28;
 /// In units of Kernel::cost() times elements: some microseconds, against the cost of sharing it.
 constexpr std::int64_t least_block_work = 1 << 20;
 constexpr std::int64_t least_block_steps = 1 << 15;
@@ -109,7 +111,8 @@ class Program final : public runtime::Program {
     if (launch.kernel.sink == ir::Sink::scan) return scan(launch);
     if (launch.kernel.source == ir::Source::rows) return run_rows(launch);
     if (launch.kernel.scatter != ir::Scatter::none) return run_scatter(launch);
-    const std::int64_t block = std::max(least_block_, round_up(launch.size / most_blocks, block_multiple));
+    const std::int64_t block =
+        std::max(least_block_, round_up(std::min(launch.size / most_blocks, largest_block), block_multiple));
     if (launch.kernel.sink == ir::Sink::reduce) return reduce(launch, block);
     for_each_block(launch, block, [&](std::int64_t /*index*/, const Frame& frame) {
       call_storing(body(), frame, launch, expands_);
