@@ -9,6 +9,8 @@
 #include <streamfuse/dtype.hpp>
 #include <streamfuse/elementwise.hpp>
 #include <streamfuse/error.hpp>
+#include <streamfuse/everyday.hpp>
+#include <streamfuse/fft.hpp>
 #include <streamfuse/grouping.hpp>
 #include <streamfuse/interop.hpp>
 #include <streamfuse/io.hpp>
