@@ -77,6 +77,8 @@ class Device {
 
   /// By the vendor's library. False if there is none, or it cannot take this product.
   virtual bool multiply(const MatrixProduct& product) = 0;
+  /// The address of a Fortran routine, such as "dgetrf_". Only the host has any. Throws if it is missing.
+  virtual void* lapack_routine(const std::string& /*symbol*/) { return nullptr; }
   virtual void sort(const KeySort& sort) = 0;
   /// False if it has no better way than a generated kernel.
   virtual bool search(const KeySearch& /*search*/) { return false; }

@@ -39,6 +39,7 @@ class Device final : public runtime::Device {
   void copy(void* to, void* from, std::size_t bytes) override { runtime::copy_in_parallel(to, from, bytes); }
   void wait() override {}
   bool multiply(const runtime::MatrixProduct& product) override { return multiply_by_openblas(product); }
+  void* lapack_routine(const std::string& symbol) override { return find_lapack_routine(symbol); }
 
   void sort(const runtime::KeySort& sort) override { sort_keys(sort); }
   bool search(const runtime::KeySearch& search) override { return search_keys(search); }

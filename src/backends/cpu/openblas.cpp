@@ -9,6 +9,8 @@
 namespace streamfuse::cpu {
 namespace {
 
+constexpr const char* openblas = "libopenblas.so.0";
+
 constexpr int row_major = 101;
 constexpr int as_it_is = 111;
 constexpr int transposed = 112;
@@ -26,19 +28,30 @@ struct Api {
   Gemm<const void*>* zgemm = library.find<Gemm<const void*>>("cblas_zgemm");
 };
 
-const Api* open() {
+struct Lapack {
+  SharedLibrary library;
+  void* witness = library.find<void>("dgetrf_");  ///< A BLAS alone lacks it.
+};
+
+template <class Functions>
+const Functions* open(const std::string& name) {
   // OpenBLAS goes by the CPU's model, and gives one that is newer than itself its oldest kernels.
   const IsaKind kind = host_isa().kind;
   if (kind == IsaKind::avx512 || kind == IsaKind::avx2) {
     setenv("OPENBLAS_CORETYPE", kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 0);
   }
-  return open_optional<Api>(settings().blas.empty() ? "libopenblas.so.0" : settings().blas);
+  return open_optional<Functions>(name.empty() ? openblas : name);
+}
+
+const Lapack* open_lapack() {
+  const auto* chosen = open<Lapack>(settings().blas);
+  return chosen != nullptr ? chosen : open<Lapack>(openblas);
 }
 
 }  // namespace
 
 bool multiply_by_openblas(const runtime::MatrixProduct& product) {
-  static const Api* const api = open();
+  static const Api* const api = open<Api>(settings().blas);
   if (api == nullptr) return false;
   const auto each = [&](auto* gemm, auto one, auto zero) {
     const auto& [type, batch, rows, columns, depth, a, b, c] = product;
@@ -60,6 +73,18 @@ bool multiply_by_openblas(const runtime::MatrixProduct& product) {
     default: each(api->zgemm, &doubles[1], doubles.data()); break;
   }
   return true;
+}
+
+void* find_lapack_routine(const std::string& symbol) {
+  static const Lapack* const lapack = open_lapack();
+  if (lapack == nullptr) {
+    fail(
+        ErrorKind::device,
+        "linalg: factorisations need LAPACK, but {} is missing or was built without it; install OpenBLAS, or "
+        "name a library in STREAMFUSE_BLAS",
+        openblas);
+  }
+  return lapack->library.find<void>(symbol.c_str());
 }
 
 }  // namespace streamfuse::cpu
