@@ -38,8 +38,15 @@ bool Layout::is_all_of(std::int64_t count) const {
 }
 
 bool Layout::repeats_elements() const {
+  if (size() == 0) return false;
   for (int axis = 0; axis < rank(); ++axis) {
-    if (shape[axis] > 1 && strides[axis] == 0) return size() > 0;
+    if (shape[axis] < 2) continue;
+    std::int64_t reach = 0;
+    for (int other = 0; other < rank(); ++other) {
+      const std::int64_t step = std::abs(strides[other]);
+      if (other != axis && step <= std::abs(strides[axis])) reach += step * (shape[other] - 1);
+    }
+    if (std::abs(strides[axis]) <= reach) return true;
   }
   return false;
 }

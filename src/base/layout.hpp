@@ -26,6 +26,7 @@ struct Layout {
   void add_axis(std::int64_t extent, std::int64_t stride);
   /// Whether it has just the elements from 0 to `count`, in order.
   bool is_all_of(std::int64_t count) const;
+  /// Whether two of its places may be one element, as in a broadcast or in sliding windows.
   bool repeats_elements() const;
 
   /// The same elements in the same order, on as few axes as can be.
