@@ -20,10 +20,10 @@ struct Reducer {
   Reducer(Count /*tag*/) : kind(Kind::count) {}
   Reducer(Mean /*tag*/) : kind(Kind::mean) {}
   Reducer(const DType& type, std::span<const detail::Scalar> start, detail::Closure function)
-      : kind(Kind::traced), dtype(&type), initial(start.begin(), start.end()), combine(std::move(function)) {}
+      : kind(Kind::traced), dtype(type), initial(start.begin(), start.end()), combine(std::move(function)) {}
 
   Kind kind;
-  const DType* dtype = nullptr;
+  DType dtype = boolean;
   std::vector<detail::Scalar> initial;
   detail::Closure combine;
 };

@@ -18,7 +18,7 @@ struct Lender {
 
 /// An array over memory that the caller keeps alive: a host pointer, a CUDA pointer in the device's
 /// primary context, or a cl_mem of native_context(). Strides count elements, and are row-major by
-/// default. Device memory has no negative stride, and a CUDA pointer is aligned to 16 bytes.
+/// default. Device memory has no negative stride, and a CUDA pointer is aligned to its elements.
 Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device = Device("cpu"),
            const Shape& strides = {}, Lender lender = {});
 
@@ -47,6 +47,19 @@ bool is_read_only(const Array& array);
 
 /// The CUcontext or cl_context that a device's memory belongs to; null for the CPU.
 void* native_context(Device device);
+
+/// The CUstream that a CUDA device's work goes to; null for other devices.
+void* native_stream(Device device);
+
+/// `target.assign(result)` under the rules of NumPy's `out` and in-place operators: the result may narrow,
+/// but may not change its kind.
+void assign_result(Array& target, const Array& result);
+
+/// Copy one number out of an array or into it, in tens of nanoseconds, with an index for each axis. They do
+/// nothing and return false unless the index is in range, the array is in host memory, and no work would have
+/// to run first.
+bool try_read(const Array& array, std::span<const std::int64_t> index, void* number, Device& device);
+bool try_write(const Array& array, std::span<const std::int64_t> index, const void* number);
 
 /// Runs a hand-written kernel in the dialect that CUDA and OpenCL share, which docs/arrays.md describes.
 /// A C++ integer arrives as an i64. Any other argument is an array that is a whole buffer, which

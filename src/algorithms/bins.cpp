@@ -95,6 +95,7 @@ Array detail::count_bins(const Array& bin, std::int64_t bins) {
 }
 
 Array scatter_reduce(const Array& target, const Array& indices, const Array& values, const Reducer& how) {
+  const DeviceScope scope = beside({target, indices, values}, "scatter_reduce");
   constexpr std::string_view name = "scatter_reduce";
   if (how.kind == Kind::mean)
     fail(ErrorKind::value,
@@ -103,12 +104,14 @@ Array scatter_reduce(const Array& target, const Array& indices, const Array& val
   if (how.kind == Kind::count)
     return stored(target + as_type(count_bins(bin, target.size()), number_type(target, name)));
   // A C++ number takes the target's type, and must fit it.
-  const Array typed =
-      is_weak(values) && !target.dtype().is_record() ? as_type(values, target.dtype().type()) : values;
+  const bool adopts = is_weak(values) && !target.dtype().is_record();
+  if (adopts) check_kind(values.dtype().type(), target.dtype().type(), name);
+  const Array typed = adopts ? as_type(values, target.dtype().type()) : values;
   return fold_into(target, bin, flat(broadcast_to(typed, indices.shape())), how, name);
 }
 
 Array bincount(const Array& x, const std::optional<Array>& weights, std::int64_t least_length) {
+  const DeviceScope scope = beside({x, weights.value_or(x)}, "bincount");
   const Type type = number_type(x, "bincount");
   if (!is_integer(type) && type != boolean)
     fail(ErrorKind::type, "bincount: it takes integers, not {}; use sf::histogram", name_of(type));

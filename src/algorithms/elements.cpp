@@ -4,6 +4,35 @@
 
 namespace streamfuse::detail {
 
+namespace {
+
+/// A C++ number takes the other's type only if that holds it exactly.
+Array exact_beside(const Array& x, const Array& other) {
+  if (!is_weak(x)) return x;
+  const Type own = x.dtype().type();
+  const Type theirs = real_type(other.dtype().type());
+  if (own > float64 || theirs > float64) return with_layout(x, {});
+  const Bits converted = ir::evaluate(Op::cast, own, theirs, weak_bits(x));
+  const auto is_negative = [](Type type, Bits bits) {
+    return from_bits<double>(ir::evaluate(Op::cast, type, float64, bits)) < 0;
+  };
+  const bool fits = ir::evaluate(Op::cast, theirs, own, converted) == weak_bits(x) &&
+                    is_negative(own, weak_bits(x)) == is_negative(theirs, converted);
+  return fits ? x : with_layout(x, {});
+}
+
+/// float64 would make neighbours equal.
+Type holding_both(const Array& wide, const Array& with_sign, std::string_view name) {
+  if (!any(with_sign < 0)) return uint64;
+  if (!any(wide > INT64_MAX)) return int64;
+  fail(
+      ErrorKind::type,
+      "{}: no integer type holds both negative numbers and those past 2^63; convert one side with sf::astype",
+      name);
+}
+
+}  // namespace
+
 std::int64_t length_of(const Array& x, std::string_view name) {
   if (x.ndim() != 1) {
     fail(ErrorKind::value, "{}: it takes one dimension, not the shape {}; reshape it to {{-1}}", name,
@@ -27,7 +56,10 @@ std::pair<Array, Array> alike(const Array& a, const Array& b, std::string_view n
   if (a.dtype().is_record() || b.dtype().is_record()) {
     fail(ErrorKind::type, "{}: {} cannot be compared with {}", name, a.dtype().name(), b.dtype().name());
   }
-  const Type type = promote(std::array{a, b}, name);
+  Type type = promote(std::array{exact_beside(a, b), exact_beside(b, a)}, name);
+  if (type == float64 && is_integer(a.dtype().type()) && is_integer(b.dtype().type())) {
+    type = a.dtype() == uint64 ? holding_both(a, b, name) : holding_both(b, a, name);
+  }
   return {as_type(a, type), as_type(b, type)};
 }
 

@@ -8,11 +8,16 @@ namespace streamfuse::detail {
 
 inline Array flat(const Array& x) { return x.ndim() == 1 ? x : x.reshape({-1}); }
 
+/// So that a step which sees only some of an operation's operands runs where the others are.
+inline DeviceScope beside(std::initializer_list<Array> operands, std::string_view name) {
+  return DeviceScope(common_device(operands, name));
+}
+
 /// Throws unless it has one dimension.
 std::int64_t length_of(const Array& x, std::string_view name);
 /// Throws unless they have one dimension and one length. A single value is repeated.
 Array alongside(const Array& values, const Array& keys, std::string_view name);
-/// The two with one type: numbers promote, and records must already agree.
+/// The two with one type: numbers promote to one that holds both, and records must already agree.
 std::pair<Array, Array> alike(const Array& a, const Array& b, std::string_view name);
 
 /// The same elements, computed now and in row-major order, for what reads them more than once.

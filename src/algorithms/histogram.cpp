@@ -99,11 +99,13 @@ Histogram histogram(const Array& x, std::int64_t bins, std::optional<Interval> r
                     const std::optional<Array>& weights) {
   if (bins < 1 || bins > bin_limit)
     fail(ErrorKind::value, "histogram: there must be from 1 to 2^30 bins, not {}", bins);
+  const DeviceScope scope = beside({x, weights.value_or(x)}, "histogram");
   return (x.dtype() == float32 || x.dtype() == float16 ? equal_bins<float>
                                                        : equal_bins<double>)(x, bins, range, weights);
 }
 
 Histogram histogram(const Array& x, const Array& edges, const std::optional<Array>& weights) {
+  const DeviceScope scope = beside({x, edges, weights.value_or(x)}, "histogram");
   if (length_of(edges, "histogram") < 2 || !is_sorted(real_elements(edges)) ||
       isnan(edges[-1]).item<bool>()) {
     fail(ErrorKind::value, "histogram: the edges must be two or more that rise, but are {}",

@@ -132,6 +132,7 @@ std::int64_t sorted_until(const Array& x, Order order) {
 bool is_sorted(const Array& x, Order order) { return sorted_until(x, order) == x.size(); }
 
 Array merge(const Array& a, const Array& b, Order order) {
+  const DeviceScope scope = beside({a, b}, "merge");
   length_of(b, "merge");
   const auto [first, second] = alike(a, b, "merge");
   return merge_halves(concat({first, second}), length_of(a, "merge"), comparator_for(first, order), "merge");

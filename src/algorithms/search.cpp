@@ -71,6 +71,7 @@ Array detail::searchsorted_with(const Array& sorted, const Array& values, const 
 }
 
 Array searchsorted(const Array& sorted, const Array& values, Side side) {
+  const DeviceScope scope = beside({sorted, values}, "searchsorted");
   length_of(sorted, "searchsorted");
   const auto [keys, queries] = alike(sorted, values, "searchsorted");
   const auto found =
@@ -79,11 +80,13 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
 }
 
 Ranges equal_range(const Array& sorted, const Array& values) {
+  const DeviceScope scope = beside({sorted, values}, "equal_range");
   const auto [keys, queries] = alike(sorted, values, "equal_range");
   return {searchsorted(keys, queries, Side::left), searchsorted(keys, queries, Side::right)};
 }
 
 Array isin(const Array& x, const Array& members) {
+  const DeviceScope scope = beside({x, members}, "isin");
   const auto [queries, keys] = alike(x, members, "isin");
   if (keys.size() == 0) return zeros_like(x, boolean);
   const Array sorted = sort(keys, {});
@@ -93,10 +96,13 @@ Array isin(const Array& x, const Array& members) {
 
 std::optional<std::int64_t> find(const Array& flags) {
   number_type(flags, "find");
+  const FuseScope lazily;
   return first_true(as_type(flags, boolean));
 }
 
 std::optional<std::int64_t> mismatch(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "mismatch");
+  const FuseScope lazily;
   const std::int64_t common = std::min(length_of(a, "mismatch"), length_of(b, "mismatch"));
   const auto [first, second] = alike(a[slice(_, common)], b[slice(_, common)], "mismatch");
   const auto found = first_true(!are_equal(first, second, Nans::distinct));

@@ -80,6 +80,7 @@ Array scan_in(const Array& values, const Array& starts, const Reducer& how, bool
 
 Array scan_runs(const Array& keys, const Array& values, const Reducer& how, bool inclusive,
                 std::string_view name) {
+  const DeviceScope scope = beside({keys, values}, name);
   const Array aligned = alongside(values, keys, name);
   return scan_in(aligned, run_starts(keys, Nans::equal), how, inclusive, name);
 }
@@ -102,12 +103,25 @@ Keyed reduce_runs(const Array& keys, const Array& values, const Reducer& how, st
 
 }  // namespace
 
+void detail::check_kind(Type from, Type to, std::string_view name) {
+  const auto kind = [](Type type) {
+    return is_complex(type) ? 3 : is_float(type) ? 2 : static_cast<int>(is_integer(type));
+  };
+  if (kind(from) > kind(to))
+    fail(ErrorKind::type, "{}: {} cannot hold values of {}; convert with sf::astype", name, name_of(to),
+         name_of(from));
+}
+
 Folding::Folding(const Array& input, const Reducer& how, std::string_view name, OptionalType type)
     : values(input), initial(input), combine(how.combine), result(input.dtype()) {
   if (how.kind == Kind::traced) {
-    result = *how.dtype;
+    result = how.dtype;
     if (!result.is_record()) {
-      number_type(input, name);
+      if (!can_cast(number_type(input, name), result.type())) {
+        fail(ErrorKind::type,
+             "{}: the reducer works on {}, which cannot hold {}; give its initial value that type", name,
+             result.name(), input.dtype().name());
+      }
       values = as_type(input, result.type());
     } else if (input.dtype() != result) {
       std::array sources{source_of(input, result)};
@@ -127,6 +141,7 @@ Folding::Folding(const Array& input, const Reducer& how, std::string_view name, 
   result = type.value_or(is_extreme ? own : summing_type(own));
   if (is_extreme && is_complex(result.type()))
     fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
+  check_kind(own, result.type(), name);
   const Type accumulator = accumulator_of(result.type());
   const Shared<Value> fold = make_fold(op, accumulator, {}, Device());
   // Addition's identity is -0.0, but an empty sum is 0.0.
@@ -164,6 +179,7 @@ Array detail::fold_segments(const Folding& folding, const Segments& segments, co
 }
 
 Array reduce_segments(const Array& values, const Array& offsets, const Reducer& how) {
+  const DeviceScope scope = beside({values, offsets}, "reduce_segments");
   return reduce_in(values, segments_of(offsets, length_of(values, "reduce_segments"), "reduce_segments"), how,
                    "reduce_segments");
 }
@@ -177,6 +193,7 @@ Array exclusive_scan_segments(const Array& values, const Array& offsets, const R
 }
 
 Keyed reduce_by_key(const Array& keys, const Array& values, const Reducer& how) {
+  const DeviceScope scope = beside({keys, values}, "reduce_by_key");
   const Array aligned = alongside(values, keys, "reduce_by_key");
   return reduce_runs(stored(keys), aligned, how, "reduce_by_key");
 }
@@ -190,6 +207,7 @@ Array exclusive_scan_by_key(const Array& keys, const Array& values, const Reduce
 }
 
 Keyed group_by(const Array& keys, const Array& values, const Reducer& how) {
+  const DeviceScope scope = beside({keys, values}, "group_by");
   const Array aligned = alongside(values, keys, "group_by");
   const Keyed sorted = how.kind == Kind::count ? Keyed{sort(keys), aligned} : sort_by_key(keys, aligned);
   return reduce_runs(sorted.keys, sorted.values, how, "group_by");

@@ -16,6 +16,9 @@ struct Folding {
   DType result;
 };
 
+/// Values may narrow, but throws if they would change their kind.
+void check_kind(Type from, Type to, std::string_view name);
+
 /// An array of the accumulator's type, as the results'.
 inline Array as_result(const Array& totals, const Folding& folding) {
   return totals.dtype() == folding.result ? totals : as_type(totals, folding.result.type());

@@ -197,7 +197,9 @@ Array median(const Array& x, const Axes& axes, bool keep) {
 }
 
 Array quantile(const Array& x, const Array& q, const Axes& axes, bool keep) {
-  const Rows rows(x, axes, keep, "quantile");
+  Rows rows(x, axes, keep, "quantile");
+  if (!is_weak(q) && is_float(number_type(q, "quantile")))
+    rows.type = result_type(rows.type, q.dtype().type());
   const std::vector<double> shares = [&] {
     const DeviceScope here{Device()};
     return as_type(q.to(Device()), float64).to_vector<double>();

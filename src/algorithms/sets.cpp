@@ -25,47 +25,62 @@ Array distinct(const Array& x) {
 
 /// An element is matched if `b` has more copies of it than come before it in `a`.
 Array matched(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "matched");
   const Ranges copies = equal_range(b, a);
   const Array earlier = positions(Extents{length_of(a, "matched")}, a.device()) - searchsorted(a, a);
   return earlier < copies.end - copies.first;
 }
 
 Array set_union(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "set_union");
   const auto [first, second] = both_sorted(a, b, "set_union");
   return merge(first, unmatched(second, first));
 }
 
 Array set_intersection(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "set_intersection");
   const auto [first, second] = both_sorted(a, b, "set_intersection");
   return stored(first[matched(first, second)]);
 }
 
 Array set_difference(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "set_difference");
   const auto [first, second] = both_sorted(a, b, "set_difference");
   return unmatched(first, second);
 }
 
 Array set_symmetric_difference(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "set_symmetric_difference");
   const auto [first, second] = both_sorted(a, b, "set_symmetric_difference");
   return merge(unmatched(first, second), unmatched(second, first));
 }
 
-Array union1d(const Array& a, const Array& b) { return distinct(concat({a, b}, {})); }
+Array union1d(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "union1d");
+  const auto [first, second] = alike(a, b, "union1d");
+  return distinct(concat({first, second}, {}));
+}
 
 Array intersect1d(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "intersect1d");
   const Array values = distinct(alike(a, b, "intersect1d").first);
   return stored(values[isin(values, b)]);
 }
 
 Array setdiff1d(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "setdiff1d");
   const Array values = distinct(a);
   return stored(values[!isin(values, b)]);
 }
 
-Array setxor1d(const Array& a, const Array& b) { return merge(setdiff1d(a, b), setdiff1d(b, a)); }
+Array setxor1d(const Array& a, const Array& b) {
+  const DeviceScope scope = beside({a, b}, "setxor1d");
+  return merge(setdiff1d(a, b), setdiff1d(b, a));
+}
 
 Pairs join(const Array& left_keys, const Array& right_keys) {
-  const Device device = common_device(std::array{left_keys, right_keys}, "join");
+  const DeviceScope scope = beside({left_keys, right_keys}, "join");
+  const Device device = default_device();
   const std::int64_t size = length_of(left_keys, "join");
   if (length_of(right_keys, "join") == 0 || size == 0)
     return {allocate(int64, Extents{0}, device), allocate(int64, Extents{0}, device)};

@@ -102,6 +102,7 @@ Array order_by(std::span<const SortKey> keys, const Segments* segments) {
 }
 
 Keyed sort_in_segments(const Array& keys, const Array& offsets, Sorting how, std::string_view name) {
+  const DeviceScope scope = beside({keys, offsets, how.payload != nullptr ? *how.payload : keys}, name);
   const Segments segments = segments_of(offsets, length_of(keys, name), name);
   how.segments = &segments;
   return sort_keys(keys, how);
@@ -145,6 +146,7 @@ Array argsort(const Array& x, OptionalAxis axis, Order order) {
 Keyed sort_by_key(const Array& keys, const Array& values, int axis, Order order) {
   const Array rows = axis_last(keys, axis, "sort_by_key");
   if (keys.ndim() == 1 && values.ndim() > 1 && values.shape().front() == keys.size()) {
+    const DeviceScope scope = beside({keys, values}, "sort_by_key");
     const Keyed sorted = sort_keys(rows, {order, true, true});
     return {sorted.keys, stored(take(values, sorted.values, 0))};
   }
@@ -184,6 +186,7 @@ Keyed sort_segments_by_key(const Array& keys, const Array& values, const Array& 
 }
 
 Partition partition(const Array& x, const Array& mask) {
+  const DeviceScope scope = beside({x, mask}, "partition");
   const Array flags = stored(as_type(alongside(mask, x, "partition"), boolean));
   const Array elements = stored(x);
   const Array front = elements[flags];

@@ -2,6 +2,7 @@
 
 #include "array/evaluate.hpp"
 #include "ir/words.hpp"
+#include "runtime/registry.hpp"
 
 namespace streamfuse::detail {
 
@@ -73,8 +74,11 @@ Array Code::map(std::string_view name, const DType& dtype, const Ids& results) {
 Pipeline zipped(std::span<const Array> arrays) {
   const GraphLock lock;
   List<View, 4> views;
-  for (const Array& array : arrays) views.push_back(lasting_view_of(array));
-  return stream_of(views, common_device(arrays, "zip"));
+  const Device device = common_device(arrays, "zip");
+  // Another device may still be reading pinned memory after the stream's call has returned.
+  const bool is_host = runtime::place_of(device).is_host();
+  for (const Array& array : arrays) views.push_back(is_host ? view_of(array) : lasting_view_of(array));
+  return stream_of(views, device);
 }
 
 Array scan_with_restarts(const Array& values, const Array& starts, const Closure& combine) {

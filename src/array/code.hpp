@@ -63,7 +63,7 @@ inline Ids joined(Ids first, std::span<const ir::Id> rest) {
   return first;
 }
 
-/// The elements of arrays of one shape, side by side. They have at least one.
+/// The elements of arrays of one shape, side by side. They have at least one, and the stream is run at once.
 Pipeline zipped(std::span<const Array> arrays);
 
 /// An inclusive scan in row-major order that starts afresh where `starts` is true, as it is for the first

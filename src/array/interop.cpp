@@ -28,12 +28,15 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
     if (layout.strides[axis] < 0) layout.offset += reach;
   }
   runtime::Device& place = place_of(device);
-  if (memory == nullptr || (!place.is_host() && layout.offset > 0) ||
-      std::bit_cast<std::uintptr_t>(memory) % place.handle_alignment() != 0) {
+  const std::size_t misalignment = std::bit_cast<std::uintptr_t>(memory) % place.handle_alignment();
+  if (memory == nullptr || (!place.is_host() && layout.offset > 0) || misalignment % dtype.itemsize() != 0) {
     fail(ErrorKind::value,
-         "wrap: the memory cannot be null, and on a GPU must be aligned to 16 bytes and have no negative "
+         "wrap: the memory cannot be null, and on a GPU must be aligned to its elements and have no negative "
          "stride");
   }
+  // The buffer starts where kernels can take wide loads.
+  layout.offset += misalignment / dtype.itemsize();
+  span += misalignment / dtype.itemsize();
   runtime::Buffer borrowed(static_cast<char*>(memory) - byte_count(layout.offset, dtype.itemsize()));
   const Array whole =
       array_of(Dense{share<runtime::Data>(place, std::move(borrowed), byte_count(span, dtype.itemsize())),
@@ -82,6 +85,8 @@ bool is_read_only(const Array& array) {
 }
 
 void* native_context(Device device) { return place_of(device).native_context(); }
+
+void* native_stream(Device device) { return place_of(device).native_stream(); }
 
 void launch(const std::string& source, const std::string& entry, std::int64_t groups, int group_size,
             const std::vector<Array>& arguments) {

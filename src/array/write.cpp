@@ -72,6 +72,9 @@ void store(const Array& target, const Array& source, const std::optional<Array>&
 void write_view(Array& target, const Array& value) {
   const ArrayState& state = settled(target);
   if (state.window.layout.repeats_elements()) fail_read_only();
+  // Python's `x[i] += y` ends by assigning the view to itself.
+  if (const ArrayState& from = *value.state(); from.storage == state.storage && from.window == state.window)
+    return;
   const Array source = fitted(value, target);
   if (target.size() == 0) return;
   Shared<Value>& old = state.storage->value;
@@ -165,12 +168,17 @@ Value& detail::make_writable(Storage& storage) {
     storage.value = own;
   }
   storage.value->data->forget_copies();
+  storage.value->origin = {};
   return *storage.value;
 }
 
 void detail::assign_distinct(const Array& target, const Array& places, const Array& values) {
   const GraphLock lock;
   scatter(with_layout(target, {{places.size()}, {0}}), places, values, false);
+}
+
+void assign_result(Array& target, const Array& result) {
+  target.assign(updated(target, result, "an operation"));
 }
 
 void Array::assign(const Array& value) {

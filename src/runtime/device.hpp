@@ -59,10 +59,11 @@ class Device {
   /// Whether a handle is a host pointer, and any host pointer a handle.
   virtual bool is_host() const { return false; }
 
-  /// What the handle of a foreign buffer must be a multiple of.
+  /// What the handle of a foreign buffer must be a multiple of. If that is over 1, handles are addresses.
   virtual std::size_t handle_alignment() const { return 1; }
   /// The driver's context that its buffers belong to.
   virtual void* native_context() { return nullptr; }
+  virtual void* native_stream() { return nullptr; }
 
   virtual Buffer allocate(std::size_t bytes) = 0;
 

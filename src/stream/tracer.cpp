@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <atomic>
 #include <streamfuse/array.hpp>
+#include <streamfuse/detail/lifting.hpp>
 #include <streamfuse/detail/trace.hpp>
 #include <streamfuse/scope.hpp>
 #include <utility>
@@ -212,18 +213,35 @@ void end_loop() {
   trace().close();
 }
 
-Closure record(Traceable call, void* context, std::span<Scalar> parameters, std::span<Scalar> results) {
+namespace {
+
+/// `call()` returns the results.
+Closure record_call(std::span<Scalar> parameters, const auto& call) {
   auto closure = share<ir::Closure>();
   closure->fast_math = FastMathScope::is_open();
   Trace active(*closure);
   for (Scalar& parameter : parameters) parameter = active.wrap(active.builder.parameter(parameter.type));
-  call(context, parameters.data(), results.data());
+  const auto results = call();
   if (!active.is_balanced()) {
     fail(ErrorKind::value,
          "a kernel caught an exception from inside sf::when or a loop; let it pass instead");
   }
   for (const Scalar& result : results) closure->function.results.push_back(active.unwrap(result));
   return std::move(closure).as_const();
+}
+
+}  // namespace
+
+Closure record(Traceable call, void* context, std::span<Scalar> parameters, std::span<Scalar> results) {
+  return record_call(parameters, [&] {
+    call(context, parameters.data(), results.data());
+    return results;
+  });
+}
+
+Closure record_leaves(std::vector<Scalar> parameters,
+                      const std::function<std::vector<Scalar>(const std::vector<Scalar>&)>& function) {
+  return record_call(parameters, [&] { return function(parameters); });
 }
 
 }  // namespace streamfuse::detail

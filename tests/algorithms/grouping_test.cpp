@@ -140,6 +140,15 @@ TEST(Groups, BuiltInReducers) {
   EXPECT_ARRAY(sf::group_by(keys, 1, sf::Count{}).values, {3}, {1, 1, 3});
 }
 
+TEST(Groups, NoValueIsTruncatedSilently) {
+  const Array keys = sf::asarray({0, 0});
+  const Array halves = sf::asarray({0.5, 1.5});
+  EXPECT_ERROR(type, "initial value", sf::reduce_by_key(keys, halves, sf::reducer(0, plus)));
+  EXPECT_ERROR(type, "initial value", sf::scatter_reduce(halves, keys, keys, sf::reducer(0, plus)));
+  EXPECT_ERROR(type, "cannot hold", sf::scatter_reduce(keys, keys, halves));
+  EXPECT_ERROR(type, "cannot hold", sf::scatter_reduce(keys, keys, 0.5));
+}
+
 TEST(Bins, ScatterReduce) {
   const Array target = sf::asarray({1.0, -0.0, 3.0, sf::nan});
   const Array places = sf::asarray({0, 2, -2, 3, 0});

@@ -49,6 +49,31 @@ TEST(Search, TypesPromoteAndShapesAreKept) {
                {2}, {3, 4});
 }
 
+TEST(Search, MixedTypesAreComparedExactly) {
+  const Array large = sf::asarray({(std::uint64_t{1} << 60) + 1});
+  EXPECT_ARRAY(sf::isin(large, sf::asarray({std::int64_t{1} << 60})), {1}, {0});
+  EXPECT_ARRAY(sf::isin(large, sf::asarray(Indices{-1, (std::int64_t{1} << 60) + 1})), {1}, {1});
+  EXPECT_ERROR(type, "holds both", sf::join(sf::asarray({UINT64_MAX}), sf::asarray({-1})));
+  EXPECT_ARRAY(sf::searchsorted(sf::asarray<std::uint8_t>({1, 2}), 300), {}, {2});
+  EXPECT_ARRAY(sf::searchsorted(sf::asarray({0.1F}), 0.1, sf::Side::right), {}, {0});
+}
+
+TEST(Search, HostMemoryGoesToWhereTheOtherOperandIs) {
+  const Array keys = sf::asarray({1, 1, 2}, sf::Device());
+  const Array offsets = sf::asarray({0, 3}, sf::Device());
+  const Array named = sf::asarray({1.0F, 2.0F, 3.0F}, sf::Device("cpu"));
+  for (const Array& result :
+       {sf::searchsorted(keys, named), sf::merge(keys, named), sf::isin(named, keys), sf::isin(named, 1),
+        sf::set_union(named, sf::flip(keys)), sf::setxor1d(keys, named), sf::intersect1d(keys, named),
+        sf::join(named, keys).right, sf::sort_segments(named, offsets), sf::reduce_segments(named, offsets),
+        sf::scan_by_key(keys, named), sf::reduce_by_key(keys, named).values, sf::group_by(keys, named).keys,
+        sf::partition(named, true).elements, sf::sort_by_key(keys, named.reshape({3, 1})).values,
+        sf::scatter_reduce(named, keys, 1), sf::histogram(keys, 2, {}, named).counts,
+        sf::bincount(keys, named)}) {
+    EXPECT_EQ(result.device().name(), "cpu");
+  }
+}
+
 TEST(Search, IsIn) {
   EXPECT_ARRAY(
       sf::isin(make<double>({2, 3}, {1, sf::nan, -0.0, 9, 5, -3}), sf::asarray({5.0, sf::nan, 0.0, 1.0})),

@@ -133,6 +133,8 @@ class Device final : public gpu::Device {
   std::size_t handle_alignment() const override { return 16; }
   void* native_context() override { return Context::Scope(context_).handle(); }
 
+  void* native_stream() override { return Context::Scope(context_).stream(); }
+
   void zero(void* buffer, std::size_t bytes) override {
     const Context::Scope scope(context_);
     scope.check(driver().cuMemsetD8Async(address(buffer), 0, bytes, scope.stream()), "clearing a buffer");

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "backends/cpu/keys/tallying.hpp"
 #include "backends/cpu/keys/work.hpp"
 
 namespace streamfuse::cpu {
@@ -138,14 +139,7 @@ void split_and_sort(const Split<T>& job) {
     routines<T>().sort_rows(codes, spare.data(), 1, places.size(), job.wanted.from(places.first), is_large);
   };
   const Cells<T> cells(job);
-  if (cells.has_few_values) {
-    // A quicksort is done with a value as soon as it is alone.
-    const Parts parts(job.size, least_part);
-    parts.each([&](std::int64_t /*part*/, Range range) { job.read(range, job.result + range.first); });
-    sort({0, job.size});
-    parts.each([&](std::int64_t /*part*/, Range range) { job.finish(range); });
-    return;
-  }
+  if (cells.has_few_values) return sort_by_tallying(job);
   const std::vector<Bucket> buckets = distribute(job, cells);
   runtime::run_tasks(std::ssize(buckets), [&](std::int64_t bucket) {
     if (!buckets[bucket].places.overlaps(job.wanted)) return;

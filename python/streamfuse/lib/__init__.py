@@ -1,0 +1,5 @@
+"""Where NumPy keeps some of its functions."""
+
+from . import stride_tricks
+
+__all__ = ["stride_tricks"]

@@ -1,0 +1,5 @@
+"""Where NumPy keeps sliding_window_view."""
+
+from streamfuse._core import sliding_window_view
+
+__all__ = ["sliding_window_view"]
