@@ -93,6 +93,7 @@ Array cov(const Array& x, const std::optional<Array>& y, bool rows_are_variables
 
 Array corrcoef(const Array& x, const std::optional<Array>& y, bool rows_are_variables) {
   const Array covariances = stored(cov(x, y, rows_are_variables));
+  // NOLINTNEXTLINE(misc-redundant-expression): it is NaN for a variable that never changes
   if (covariances.ndim() == 0) return covariances / covariances;
   const std::int64_t count = covariances.shape().front();
   const Array deviations = sqrt(real(flat(covariances)[slice(_, _, count + 1)]));

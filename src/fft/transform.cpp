@@ -8,6 +8,7 @@
 #include "algorithms/elements.hpp"
 #include "fft/pass.hpp"
 #include "fft/tables.hpp"
+#include "runtime/workers.hpp"
 
 namespace streamfuse::fft {
 
@@ -19,6 +20,8 @@ namespace {
 constexpr std::int64_t enough_lanes = 16;
 /// One shorter than this is not worth sharing out.
 constexpr std::int64_t fewest_lanes = 4;
+/// Enough to be worth waking it, and few enough for its cache.
+constexpr std::int64_t points_for_each_thread = 1 << 15;
 
 /// Largest first. Nothing if the length has a larger prime factor than these.
 std::optional<List<int>> radices_of(std::int64_t length) {
@@ -43,77 +46,83 @@ struct Parts {
 /// Each pass splits every sequence into `radix` shorter ones. While they are long, each lies together and
 /// lanes run along it. Once they are short, they are interleaved and lanes run across them. So only the pass
 /// that changes over reads with a stride, and none writes with one.
-class Stockham {
- public:
-  Stockham(const Array& x, int axis)
-      : type_(x.dtype().type()),
-        device_(common_device({&x, 1}, "fft")),
-        place_(runtime::place_of(device_)),
-        shape_(layout_of(x).shape),
-        length_(shape_[axis]),
-        sequences_(element_count(shape_.view().subspan(axis + 1))),
-        signal_size_(length_ * sequences_),
-        signals_(x.size() / signal_size_),
-        is_interleaved_(sequences_ > 1),
-        input_(x, place_) {}
+struct Sequences {
+  /// Runs a pass, and then describes its output. Only the last one scales.
+  void split(int radix, const Parts& from, const Parts& to, double scale) {
+    const std::int64_t shorter = length / radix;
+    const bool interleaves = are_interleaved || (shorter < enough_lanes && shorter <= count);
+    const Loop along{shorter, from.step * (are_interleaved ? count : 1),
+                     to.step * (interleaves ? count * radix : 1), 1};
+    const Loop across{count, from.step * (are_interleaved ? 1 : length),
+                      to.step * (interleaves ? 1 : shorter)};
+    const Loop each_signal{signals, from.step * count * length, to.step * count * length};
+    std::array loops{interleaves ? across : along, interleaves ? along : across, each_signal};
+    if (loops.front().extent < std::min(fewest_lanes, signals)) std::swap(loops.front(), loops.back());
 
-  Array run(std::span<const int> radices, Direction direction, double scale) {
-    // Swapping the parts, on the way in and out, turns the forward transform into the inverse.
-    const int real = direction == Direction::inverse ? 1 : 0;
-    const Array result = allocate(type_, shape_, device_);
+    runtime::Device& place = runtime::place_of(device);
+    std::optional<Readable> table;
+    if (shorter > 1) table.emplace(twiddles(length, radix, type, device), place);
+    run({.type = real_type(type),
+         .radix = radix,
+         .loops = loops,
+         .input = {from.buffer, from.real, from.imaginary, along.input_step * shorter},
+         .output = {to.buffer, to.real, to.imaginary, across.output_step * count},
+         .twiddles = table ? table->handle() : nullptr,
+         .twiddle_row = shorter,
+         .scale = scale},
+        place);
+    length = shorter;
+    count *= radix;
+    are_interleaved = interleaves;
+  }
+
+  Type type;
+  Device device;
+  std::int64_t signals;
+  std::int64_t length;
+  /// In each signal. The axes after the transformed one are sequences that are interleaved from the start.
+  std::int64_t count;
+  bool are_interleaved = count > 1;
+};
+
+/// On the host, signals go through all the passes a few at a time, while they are in the cache.
+std::int64_t signals_at_once(std::int64_t signals, std::int64_t size, const runtime::Device& place) {
+  if (!place.is_host()) return signals;
+  return std::clamp<std::int64_t>(points_for_each_thread * runtime::worker_count() / size, 1, signals);
+}
+
+Array by_passes(const Array& x, int axis, std::span<const int> radices, Direction direction, double scale) {
+  const Type type = x.dtype().type();
+  const Device device = common_device({&x, 1}, "fft");
+  runtime::Device& place = runtime::place_of(device);
+  const Extents shape = layout_of(x).shape;
+  const std::int64_t signals = element_count(shape.view().first(axis));
+  const std::int64_t size = x.size() / signals;
+  const std::int64_t group = signals_at_once(signals, size, place);
+  const Readable input(x, place);
+  const Array result = allocate(type, shape, device);
+  const Array spare = radices.size() > 1 ? allocate(type, Extents{group, size}, device) : result;
+
+  // Swapping the parts, on the way in and out, turns the forward transform into the inverse.
+  const int real = direction == Direction::inverse ? 1 : 0;
+  for (std::int64_t first = 0; first < signals; first += group) {
+    Sequences sequences{type, device, std::min(group, signals - first), shape[axis], size / shape[axis]};
+    const std::int64_t start = 2 * first * size;
+    const auto paired = [&](void* buffer) { return Parts{buffer, start + real, start + 1 - real, 2}; };
     // In between, the real parts lie apart from the imaginary ones, so that vectors need no shuffles. The
     // result's buffer is free to take every other pass.
-    const Array spare = radices.size() > 1 ? allocate(type_, shape_, device_) : result;
-    Parts from{input_.handle(), real, 1 - real, 2};
+    const std::int64_t plane = sequences.signals * size;
+    const std::array apart{Parts{handle_of(result), start, start + plane, 1},
+                           Parts{handle_of(spare), 0, plane, 1}};
+    Parts from = paired(input.handle());
     std::size_t left = radices.size();
     for (const int radix : radices) {
-      void* buffer = handle_of(--left % 2 == 0 ? result : spare);
-      const Parts to = left == 0 ? Parts{buffer, real, 1 - real, 2} : Parts{buffer, 0, result.size(), 1};
-      split(radix, std::exchange(from, to), to, scale);
+      const Parts to = --left == 0 ? paired(handle_of(result)) : apart[left % 2];
+      sequences.split(radix, std::exchange(from, to), to, scale);
     }
-    return result;
   }
-
- private:
-  void split(int radix, const Parts& from, const Parts& to, double scale) {
-    const std::int64_t shorter = length_ / radix;
-    const bool interleaves = is_interleaved_ || (shorter < enough_lanes && shorter <= sequences_);
-    const Loop along{shorter, from.step * (is_interleaved_ ? sequences_ : 1),
-                     to.step * (interleaves ? sequences_ * radix : 1), 1};
-    const Loop across{sequences_, from.step * (is_interleaved_ ? 1 : length_),
-                      to.step * (interleaves ? 1 : shorter)};
-    const Loop signals{signals_, from.step * signal_size_, to.step * signal_size_};
-    std::array loops{interleaves ? across : along, interleaves ? along : across, signals};
-    if (loops.front().extent < std::min(fewest_lanes, signals_)) std::swap(loops.front(), loops.back());
-
-    std::optional<Readable> table;
-    if (shorter > 1) table.emplace(twiddles(length_, radix, type_, device_), place_);
-    fft::run({.type = real_type(type_),
-              .radix = radix,
-              .loops = loops,
-              .input = {from.buffer, from.real, from.imaginary, along.input_step * shorter},
-              .output = {to.buffer, to.real, to.imaginary, across.output_step * sequences_},
-              .twiddles = table ? table->handle() : nullptr,
-              .twiddle_row = shorter,
-              .scale = scale},
-             place_);
-    length_ = shorter;
-    sequences_ *= radix;
-    is_interleaved_ = interleaves;
-  }
-
-  Type type_;
-  Device device_;
-  runtime::Device& place_;
-  Extents shape_;
-  std::int64_t length_;
-  /// Of each signal. The axes after the transformed one are sequences that are interleaved from the start.
-  std::int64_t sequences_;
-  std::int64_t signal_size_;
-  std::int64_t signals_;
-  bool is_interleaved_;
-  Readable input_;
-};
+  return result;
+}
 
 /// A length that has only small factors, and is at most a quarter more.
 std::int64_t fast_length(std::int64_t least) {
@@ -158,10 +167,10 @@ Array transform(const Array& x, int axis, Direction direction, double scale) {
   const std::optional<List<int>> radices = radices_of(length);
   const std::int64_t columns = element_count(layout_of(x).shape.view().subspan(axis + 1));
   if (radices && (columns == 1 || columns >= fewest_lanes)) {
-    return Stockham(x, axis).run(*radices, direction, scale);
+    return by_passes(x, axis, *radices, direction, scale);
   }
   const Array rows = moveaxis(x, axis, -1);
-  return moveaxis(radices ? Stockham(rows, x.ndim() - 1).run(*radices, direction, scale)
+  return moveaxis(radices ? by_passes(rows, x.ndim() - 1, *radices, direction, scale)
                           : by_convolution(rows, direction, scale),
                   -1, axis);
 }

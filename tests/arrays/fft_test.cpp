@@ -107,8 +107,15 @@ TEST(Fft, TransformsAnyAxisOfABatch) {
   }
 }
 
+TEST(Fft, LargeBatchesGoInGroups) {
+  const std::int64_t rows = (large_size() / 512) | 1;
+  const Array x = signal({rows, 512}, sf::complex64);
+  const Array terms = fft::fft(x);
+  EXPECT_TRUE(near(terms[slice(_, _, rows / 2)], plain_transform(x[slice(_, _, rows / 2)])));
+  EXPECT_TRUE(near(fft::ifft(terms), x));
+}
+
 TEST(Fft, LongSignalsKeepTheirAccuracy) {
-  if (is_simulated()) GTEST_SKIP() << "it is slow, and its kernels are tested at other lengths";
   for (const std::int64_t length : {1 << 17, 100'003}) {
     // A lone point's terms are the roots of unity.
     std::vector<std::complex<float>> points(length);
@@ -125,7 +132,7 @@ TEST(Fft, LongSignalsKeepTheirAccuracy) {
 
 TEST(Fft, NewLengthsReuseKernels) {
   sf::eval(fft::fft(signal({4096}, sf::complex64)));
-  const Array x = signal({2, 32768}, sf::complex64);
+  const Array x = signal({32768}, sf::complex64);
   sf::eval(x);
   const auto before = sf::counters();
   sf::eval(fft::ifft(x));
