@@ -16,6 +16,9 @@ BINARY = ["atan2", "hypot", "logaddexp", "remainder"]
 def time_expressions(harness: Harness, library: Library, shaped: Any, side: int) -> None:
     xp = library.xp
 
+    def five_operations(x: Any, y: Any) -> Any:
+        return xp.sqrt(x * 2.5 + y) * x - 1
+
     def softmax(x: Any) -> Any:
         weights = xp.exp(x - xp.amax(x, axis=1, keepdims=True))
         return weights / xp.sum(weights, axis=1, keepdims=True)
@@ -28,6 +31,8 @@ def time_expressions(harness: Harness, library: Library, shaped: Any, side: int)
         squared = xp.sum(apart * apart, axis=-1, keepdims=True) + 0.01
         return xp.abs(xp.sum(apart * (1 / (squared * xp.sqrt(squared))), axis=1))
 
+    pair = [library.put(harness.inputs()[name]) for name in ("x", "y")]
+    harness.time("five_operations", library.fuse_any(five_operations), *pair)
     harness.time("softmax", library.fuse_any(softmax), shaped(4 * side, side // 4))
     harness.time("stencil", library.fuse_any(stencil), shaped(side, side))
     harness.time("force", library.fuse_any(force), shaped(2 * side, 3))

@@ -51,8 +51,10 @@ void run(bench::Harness& harness) {
     return x[slice(_, rows * columns)].reshape({rows, columns});
   };
   const Array square = shaped(side, side);
-  const Array indices = stored(sf::astype(sf::asarray(harness.reals(2)) * (x.size() - 1), sf::int64));
+  const Array y = sf::asarray(harness.reals(2));
+  const Array indices = stored(sf::astype(y * (x.size() - 1), sf::int64));
 
+  time("five_operations", [&] { return sf::sqrt(x * 2.5 + y) * x - 1; });
   time("softmax", [&] { return softmax(shaped(4 * side, side / 4)); });
   time("stencil", [&] { return stencil(square); });
   time("force", [&] { return force(shaped(2 * side, 3)); });

@@ -32,7 +32,11 @@ Array weak_number(const void* number, Type type) {
     leaves.push_back(ir::evaluate(Op::cast, part, wide, ir::load_word(number, {part, 1}, index, 0)));
   }
   if (wide == uint64 && leaves.front() <= INT64_MAX) wide = int64;
-  Array array = constant(is_complex(type) ? complex128 : wide, leaves, {}, Device());
+  // Most are only ever converted, and need no value of their own.
+  static auto* const stand_in = new Storage{plan::make_value(Value::Kind::constant, boolean, {}, Device())};
+  Array array = is_complex(type) ? constant(complex128, leaves, {}, Device())
+                                 : Array(share<ArrayState>(wide, Shared<Storage>(stand_in, nullptr)));
+  array.state()->window.leaf_count = leaves.size();
   array.state()->number = leaves.front();
   return array;
 }
@@ -57,6 +61,21 @@ Dense read_dense(const Array& array) {
   const GraphLock lock;
   if (Value& value = *view_of(array).value; !value.is_leaf()) evaluate(value);
   return dense_of(array);
+}
+
+/// The only element of an array of plain numbers.
+Bits read_number(const Array& array) {
+  if (is_weak(array)) return weak_bits(array);
+  const ArrayState& state = settled(array);
+  Value& value = *state.storage->value;
+  if (!value.is_leaf()) evaluate(value);
+  if (value.data && value.data->home().is_host() && value.dtype == state.dtype) {
+    return ir::load_word(value.data->on(value.data->home()), {state.dtype.type(), 1},
+                         state.window.layout.offset, 0);
+  }
+  Bits bits = 0;
+  download(dense_of(array), state.dtype, {&bits, 1});
+  return bits;
 }
 
 }  // namespace
@@ -107,6 +126,7 @@ void Array::copy_to(const DType& dtype, Destination destination) const {
 }
 
 void Array::read_item(const DType& dtype, void* element) const {
+  const GraphLock lock;
   if (size() != 1) {
     fail(ErrorKind::value,
          "only an array of one element is a number or a truth, but this one has the shape {}; use sf::all or "
@@ -115,13 +135,7 @@ void Array::read_item(const DType& dtype, void* element) const {
   }
   const auto is_plain = [](const DType& each) { return !each.is_record() && each.type() <= float64; };
   if (is_plain(dtype) && is_plain(this->dtype())) {
-    Bits bits = 0;
-    if (is_weak(*this)) {
-      bits = weak_bits(*this);
-    } else {
-      download(read_dense(*this), this->dtype(), {&bits, 1});
-    }
-    bits = ir::evaluate(Op::cast, this->dtype().type(), dtype.type(), bits);
+    const Bits bits = ir::evaluate(Op::cast, this->dtype().type(), dtype.type(), read_number(*this));
     std::memcpy(element, &bits, dtype.itemsize());
     return;
   }
@@ -132,6 +146,10 @@ void Array::read_item(const DType& dtype, void* element) const {
 
 void eval(std::span<const Array> arrays) {
   const GraphLock lock;
+  if (arrays.size() == 1) {
+    evaluate(*settled(arrays.front()).storage->value);
+    return;
+  }
   std::vector<View> views(arrays.size());
   std::ranges::transform(arrays, views.begin(), view_of);
   std::map<std::pair<Extents, runtime::Device*>, List<Value*>> alike;

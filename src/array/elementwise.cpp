@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "array/state.hpp"
+#include "array/closures.hpp"
 #include "ir/complex.hpp"
 #include "ir/convert.hpp"
 #include "ir/real.hpp"
@@ -67,14 +67,17 @@ ir::Ids compute(const Rule& rule, ir::Builder& builder, std::span<const ir::Id> 
                      rule.range == Range::truth ? boolean : type);
 }
 
-Array apply_rule(const Rule& rule, List<Array, 2> operands) {
+/// Another name for it that keeps no count, and so must not outlive it.
+Array borrowed(const Array& array) { return Array(Shared<ArrayState>(array.state().get(), nullptr)); }
+
+Array apply_rule(const Rule& rule, std::span<const Array> operands) {
+  const GraphLock lock;
   const Type type = working_type(rule, promote(operands, rule.name));
   List<Type, 2> types;
-  for (Array& operand : operands) {
-    if (is_weak(operand)) operand = as_type(operand, type);
-    types.push_back(operand.dtype().type());
-  }
-  const Closure function = compose(types, [&](ir::Builder& builder, auto leaves) {
+  for (const Array& operand : operands) types.push_back(is_weak(operand) ? type : operand.dtype().type());
+  const Recipe recipe = is_complex(type) ? Recipe(rule.complex, rule.domain, rule.range, type)
+                                         : Recipe(rule.real, rule.domain, rule.range, type);
+  const Closure& function = compose_once(recipe, types, [&](ir::Builder& builder, auto leaves) {
     const ir::Ids a =
         ir::convert(builder, leaves.first(is_complex(types.front()) ? 2 : 1), types.front(), type);
     if (types.size() == 1) return compute(rule, builder, a, a, type);
@@ -85,13 +88,17 @@ Array apply_rule(const Rule& rule, List<Array, 2> operands) {
   const Type result = rule.range == Range::truth  ? boolean
                       : rule.range == Range::real ? real_type(type)
                                                   : type;
-  return map_arrays(rule.name, operands, result, function);
+  return map_arrays(rule.name, operands, result, function, type);
+}
+
+Array apply_rule(const Rule& rule, const Array& a, const Array& b) {
+  return apply_rule(rule, std::array{borrowed(a), borrowed(b)});
 }
 
 /// Integers compare by value, whatever their types: no common one need hold both.
 Array compare(const Rule& rule, Array a, Array b) {
   const auto is_exact = [&](const Array& x) { return is_integer(number_type(x, rule.name)); };
-  if (!is_exact(a) || !is_exact(b)) return apply_rule(rule, {a, b});
+  if (!is_exact(a) || !is_exact(b)) return apply_rule(rule, a, b);
   for (const auto& [number, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
     if (!is_weak(*number)) continue;
     const IntegerInfo limits = iinfo(other->dtype().type());
@@ -101,10 +108,10 @@ Array compare(const Rule& rule, Array a, Array b) {
       *number = with_layout(*number, {});
     }
   }
-  if (promote(std::array{a, b}, rule.name) != float64) return apply_rule(rule, {a, b});
-  const Array by_bits = apply_rule(rule, {astype(a, uint64), astype(b, uint64)});
-  return a.dtype() == uint64 ? where(b < 0, apply_rule(rule, {1, 0}), by_bits)
-                             : where(a < 0, apply_rule(rule, {0, 1}), by_bits);
+  if (promote(std::array{a, b}, rule.name) != float64) return apply_rule(rule, a, b);
+  const Array by_bits = apply_rule(rule, astype(a, uint64), astype(b, uint64));
+  return a.dtype() == uint64 ? where(b < 0, apply_rule(rule, 1, 0), by_bits)
+                             : where(a < 0, apply_rule(rule, 0, 1), by_bits);
 }
 
 Complex as_real(const Expr& x) { return {x, x}; }
@@ -117,9 +124,9 @@ Expr never(const Expr& x) { return x.cast(boolean).like(false); }
 #define REAL(...) [](const Expr& a, [[maybe_unused]] const Expr& b) -> Expr { return __VA_ARGS__; }
 #define COMPLEX(...) [](const Complex& a, [[maybe_unused]] const Complex& b) -> Complex { return __VA_ARGS__; }
 #define UNARY(name, domain, range, ...) \
-  Array name(const Array& x) { return apply_rule({#name, Domain::domain, Range::range, __VA_ARGS__}, {x}); }
+  Array name(const Array& x) { return apply_rule({#name, Domain::domain, Range::range, __VA_ARGS__}, {&x, 1}); }
 #define BINARY(name, domain, ...) \
-  Array name(const Array& x, const Array& y) { return apply_rule({#name, Domain::domain, Range::same, __VA_ARGS__}, {x, y}); }
+  Array name(const Array& x, const Array& y) { return apply_rule({#name, Domain::domain, Range::same, __VA_ARGS__}, x, y); }
 #define COMPARISON(name, ...) \
   Array name(const Array& x, const Array& y) { return compare({#name, Domain::any, Range::truth, __VA_ARGS__}, x, y); }
 #define ANALYTIC(name) UNARY(name, floats, same, REAL(a.apply(Op::name)), COMPLEX(ir::complex::name(a)))
@@ -193,14 +200,14 @@ COMPARISON(greater_equal, REAL(a >= b))
     }
   }
   return apply_rule(
-      {"pow", Domain::numbers, Range::same, REAL(ir::power(a, b)), COMPLEX(ir::complex::pow(a, b))}, {a, b});
+      {"pow", Domain::numbers, Range::same, REAL(ir::power(a, b)), COMPLEX(ir::complex::pow(a, b))}, a, b);
 }
 
 Array nextafter(const Array& a, const Array& b) {
   const bool is_half = floating_type(promote(std::array{a, b}, "nextafter")) == float16;
   return apply_rule({"nextafter", Domain::floats, Range::same,
                      is_half ? +REAL(ir::next_after(a, b, true)) : +REAL(ir::next_after(a, b, false))},
-                    {a, b});
+                    a, b);
 }
 
 Array where(const Array& condition, const Array& a, const Array& b) {
@@ -211,15 +218,15 @@ Array where(const Array& condition, const Array& a, const Array& b) {
   for (int side = 0; side < 2; ++side) {
     for (const Field& field : dtype.fields()) types.push_back(field.type);
   }
-  const Closure choose = compose(types, [](ir::Builder& builder, auto leaves) {
+  const auto choose = [](ir::Builder& builder, auto leaves) {
     ir::Ids chosen;
     for (std::size_t leaf = 1, count = leaves.size() / 2; leaf <= count; ++leaf) {
       chosen.push_back(builder.apply(Op::select, leaves[0], leaves[leaf], leaves[count + leaf]));
     }
     return chosen;
-  });
+  };
   return map_arrays("where", std::array{as_type(condition, boolean), converted(a), converted(b)}, dtype,
-                    choose);
+                    are_records ? compose(types, choose) : compose_once(&where, types, choose));
 }
 
 Array clip(const Array& x, const std::optional<Array>& min, const std::optional<Array>& max) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
 
 #include "ir/words.hpp"
+#include "plan/step_cache.hpp"
 #include "runtime/counters.hpp"
 #include "runtime/registry.hpp"
 
@@ -24,16 +24,73 @@ Shared<runtime::Data> allocate_data(Device device, std::size_t bytes) {
   return share<runtime::Data>(place_of(device), place_of(device).allocate(bytes), bytes);
 }
 
-Pipeline to_pipeline(Flat flat, std::int64_t size, Device device) {
-  for (const auto& [slot, value] : flat.tables) flat.function->captures.tables[slot].data = value->data;
-  for (ir::Table& table : flat.function->captures.tables) table.named_device = nullptr;
+/// Calls `visit(slot, table)` for the tables that the values' functions captured.
+void for_each_captured(const plan::Fused& fused, const auto& visit) {
+  for (const plan::Fused::Call& call : fused.calls) {
+    std::uint32_t slot = call.first_table;
+    for (const ir::Table& table : call.value->function->captures.tables) visit(slot++, table);
+  }
+}
+
+/// A copy of the step's function, with its tables' data.
+Shared<ir::Closure> closure_of(const Flat& flat) {
+  Shared<ir::Closure> closure = share<ir::Closure>(*flat.function);
+  auto& tables = closure->captures.tables;
+  for_each_captured(flat, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = table; });
+  for (const auto& [slot, value] : flat.tables) {
+    tables[slot] = {value->data, tables[slot].port, value->device.get()};
+  }
+  return closure;
+}
+
+Pipeline to_pipeline(const Flat& flat, std::int64_t size, Device device) {
+  Shared<ir::Closure> function = closure_of(flat);
+  for (ir::Table& table : function->captures.tables) table.named_device = nullptr;
   for (Value* value : flat.values) value->was_fused = true;
   List<Source, 4> sources{index_source(size)};
   for (const Value* input : flat.inputs) {
     sources.push_back(
         {.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
   }
-  return on(map(zip(sources), std::move(flat.function).as_const()), device);
+  return on(map(zip(sources), std::move(function).as_const()), device);
+}
+
+/// Runs a step's kernel, with `data_of(value)` as each value's table.
+runtime::Outcome run(const plan::Fused& fused, runtime::Launch launch, runtime::Device& place,
+                     const auto& data_of) {
+  List<void*> tables;
+  for (std::size_t slot = 0; slot < launch.kernel.captures.tables.size(); ++slot) tables.push_back(nullptr);
+  for_each_captured(
+      fused, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = table.data->on(place); });
+  for (const auto& [slot, value] : fused.tables) tables[slot] = data_of(value)->on(place);
+  launch.tables = tables;
+  runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
+  runtime::Outcome outcome = place.run(launch);
+  for (Value* value : fused.values) value->was_fused = true;
+  return outcome;
+}
+
+runtime::Outcome run_flat(const Flat& flat, std::int64_t size, runtime::Device& place,
+                          std::span<void* const> outputs) {
+  List<void*> inputs;
+  for (const Value* input : flat.inputs) inputs.push_back(input->data->on(place));
+  return run(flat, {.kernel = flat.kernel, .size = size, .inputs = inputs, .outputs = outputs}, place,
+             [](const Value* value) { return value->data.get(); });
+}
+
+void store_flat(const Flat& flat, Value& value) {
+  Shared<runtime::Data> data = allocate_data(value.device, value.bytes());
+  run_flat(flat, value.size, data->home(), std::array{data->on(data->home())});
+  value.become_stored(std::move(data));
+}
+
+void reduce_flat(const Flat& flat, Value& value) {
+  runtime::Outcome outcome = run_flat(flat, element_count(value.folded()), place_of(value.device), {});
+  List<Bits> total = value.leaves.view();
+  if (total.size() < flat.kernel.fold.size()) total.push_back(to_bits(true));
+  const ir::Interpreter interpreter(flat.kernel, {});
+  interpreter.combine(total, interpreter.reduce(std::move(outcome.totals)));
+  value.become_stored(data_of(scalars_of(value.dtype, total)));
 }
 
 /// The reduce is now over the partial totals, which lie in as many arrays of its own shape.
@@ -48,32 +105,26 @@ void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t part
 }
 
 void run_rows(const Rows& rows, Device device) {
-  std::map<const Value*, Shared<runtime::Data>> fresh;
+  List<Shared<runtime::Data>> fresh;
   for (const Value* result : rows.results) {
-    fresh[result] = allocate_data(device, byte_count(rows.parts, result->bytes()));
+    fresh.push_back(allocate_data(device, byte_count(rows.parts, result->bytes())));
   }
-  runtime::Device& place = place_of(device);
-  List<void*> tables;
-  for (const ir::Table& table : rows.kernel.captures.tables) {
-    tables.push_back(table.data ? table.data->on(place) : nullptr);
-  }
-  for (const auto& [slot, value] : rows.tables) {
-    tables[slot] = (fresh.contains(value) ? fresh[value] : value->data)->on(place);
-  }
-
-  runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
-  place.run({.kernel = rows.kernel, .size = rows.count, .tables = tables, .row_size = rows.row_size});
-  for (Value* value : rows.values) value->was_fused = true;
+  const auto is_result = [&](const Value* value) { return std::ranges::count(rows.results, value) > 0; };
+  const auto data_of = [&](const Value* value) -> const Shared<runtime::Data>& {
+    return is_result(value) ? fresh[std::ranges::find(rows.results, value) - rows.results.begin()]
+                            : value->data;
+  };
+  run(rows, {.kernel = rows.kernel, .size = rows.count, .row_size = rows.row_size}, place_of(device),
+      data_of);
   // Operands first: one that becomes stored lets go of those that it was computed from.
   List<Value*> results;
-  std::ranges::copy_if(rows.values, std::back_inserter(results),
-                       [&](Value* value) { return fresh.contains(value); });
+  std::ranges::copy_if(rows.values, std::back_inserter(results), is_result);
   if (results.empty()) results = rows.results;
   for (Value* result : results) {
     if (rows.parts > 1) {
-      reduce_parts(*result, fresh[result], rows.parts);
+      reduce_parts(*result, data_of(result), rows.parts);
     } else {
-      result->become_stored(fresh[result]);
+      result->become_stored(data_of(result));
     }
   }
 }
@@ -99,11 +150,11 @@ class Evaluator {
   }
 
   /// Stores whatever has to be stored first.
-  plan::Step prepare(Request request) {
+  Shared<plan::Step> prepare(Request request) {
     request.assumed = &assumed_;
     for (;;) {
-      plan::Step step = plan::plan_step(request);
-      const auto* first = std::get_if<plan::Prerequisite>(&step);
+      Shared<plan::Step> step = plan::find_step(request);
+      const auto* first = std::get_if<plan::Prerequisite>(step.get());
       if (first == nullptr) return step;
       evaluate({first->value}, first->reason);
     }
@@ -131,38 +182,38 @@ class Evaluator {
       return false;
     }
     const View& operand = value.operands.front().view;
-    plan::Step step = prepare({.shape = operand.layout.shape,
+    const auto step = prepare({.shape = operand.layout.shape,
                                .device = value.device,
                                .assignments = {{operand}},
                                .form = plan::Form::flat_if_fast,
                                .consumer = &value});
-    Flat* flat = std::get_if<Flat>(&step);
+    const Flat* flat = std::get_if<Flat>(step.get());
     if (flat == nullptr) return false;
     if (report_ != nullptr) {
       note(*flat, value.name, value.bytes(), reason);
       assumed_.insert(&value);
-      return true;
+    } else {
+      reduce_flat(*flat, value);
     }
-    auto total = scalars_of(value.dtype, value.leaves);
-    reduce(to_pipeline(std::move(*flat), operand.layout.size(), value.device), total, value.function);
-    value.become_stored(data_of(total));
     return true;
   }
 
   void take_step(const List<Value*>& values, std::string_view reason) {
     Value& first = *values.front();
     Request request{.shape = first.shape, .device = first.device, .assignments = {}, .assumed = &assumed_};
-    for (Value* value : values) request.assignments.push_back({Reading(*value), Reading(*value)});
-    plan::Step step = plan::plan_step(request);
-    if (const auto* earlier = std::get_if<plan::Prerequisite>(&step)) {
+    for (Value* value : values) {
+      const Reading whole(*value);
+      request.assignments.emplace_back(whole, whole);
+    }
+    const Shared<plan::Step> step = plan::find_step(request);
+    if (const auto* earlier = std::get_if<plan::Prerequisite>(step.get())) {
       evaluate({earlier->value}, earlier->reason);
     } else if (report_ != nullptr) {
-      note_step(step, first, reason);
-    } else if (Flat* flat = std::get_if<Flat>(&step)) {
-      first.become_stored(
-          to_dense(to_pipeline(std::move(*flat), first.size, first.device), first.dtype).data);
+      note_step(*step, first, reason);
+    } else if (const Flat* flat = std::get_if<Flat>(step.get())) {
+      store_flat(*flat, first);
     } else {
-      run_rows(std::get<Rows>(step), first.device);
+      run_rows(std::get<Rows>(*step), first.device);
     }
   }
 
@@ -178,7 +229,8 @@ class Evaluator {
     assumed_.insert(rows->results.begin(), rows->results.end());
     note(*rows, "", bytes * rows->parts, rows->parts > 1 ? "the reduction is shared out in parts" : reason);
     if (rows->parts > 1) {
-      note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}}, "the parts' totals", bytes, reason);
+      note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}, {}, {}}, "the parts' totals", bytes,
+           reason);
     }
   }
 
@@ -196,18 +248,21 @@ Request flat_request(std::span<const View> views, Device device) {
 
 }  // namespace
 
-void evaluate(std::span<Value* const> values) { Evaluator().evaluate(values); }
+void evaluate(std::span<Value* const> values) {
+  const auto is_pending = [](const Value* value) { return value->kind != Value::Kind::stored; };
+  if (std::ranges::any_of(values, is_pending)) Evaluator().evaluate(values);
+}
 
 void perform(const Request& request) {
   if (element_count(request.shape) > 0) {
-    const plan::Step step = Evaluator().prepare(request);
+    const auto step = Evaluator().prepare(request);
     const InterruptScope whole(nullptr);
-    run_rows(std::get<Rows>(step), request.device);
+    run_rows(std::get<Rows>(*step), request.device);
   }
 }
 
 Pipeline stream_of(std::span<const View> views, Device device) {
-  return to_pipeline(std::get<Flat>(Evaluator().prepare(flat_request(views, device))),
+  return to_pipeline(std::get<Flat>(*Evaluator().prepare(flat_request(views, device))),
                      views.front().layout.size(), device);
 }
 
@@ -229,11 +284,7 @@ Pipeline stream_of(const Selection& selection) {
 Closure generator_of(const View& view) {
   Request request = flat_request({&view, 1}, view.value->device);
   request.takes_inputs = false;
-  Flat flat = std::get<Flat>(Evaluator().prepare(request));
-  for (const auto& [slot, value] : flat.tables) {
-    flat.function->captures.tables[slot] = {value->data, ir::port_for(value->dtype), value->device.get()};
-  }
-  return std::move(flat.function).as_const();
+  return closure_of(std::get<Flat>(*Evaluator().prepare(request))).as_const();
 }
 
 Shared<runtime::Data> data_of(std::span<const Scalar> leaves) {
@@ -267,12 +318,12 @@ std::string describe_evaluation(const Array& array) {
         evaluator.prepare(flat_request(std::array{selection->elements, selection->counts}, array.device()));
     const bool filters =
         ir::leaf_types(selection->counts.value->dtype)[selection->counts.first_leaf] == Type::boolean;
-    evaluator.note(std::get<Flat>(step), filters ? "filter" : "expand",
+    evaluator.note(std::get<Flat>(*step), filters ? "filter" : "expand",
                    selection->elements.layout.size() * array.dtype().itemsize(), "");
     report +=
         filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
   } else {
-    evaluator.evaluate({array.state()->storage->value.get()});
+    evaluator.evaluate({settled(array).storage->value.get()});
   }
   if (!report.empty()) return report;
   const std::string_view origin = array.state()->storage->value->origin;

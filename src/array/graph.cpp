@@ -10,30 +10,54 @@
 namespace streamfuse::detail {
 namespace {
 
-View broadcast_view(View view, std::span<const std::int64_t> shape, std::string_view operation) {
-  if (!std::ranges::equal(view.layout.shape, shape)) view.layout = view.layout.broadcast(shape, operation);
-  return view;
-}
-
 /// The counts that all the selections among the operands share, if the others are single numbers.
-std::optional<View> shared_counts(std::span<const Array> operands) {
-  std::optional<View> counts;
+const View* shared_counts(std::span<const Array> operands) {
+  const View* counts = nullptr;
   for (const Array& operand : operands) {
     const auto& selection = operand.state()->selection;
-    if (selection ? counts && *counts != selection->counts : operand.ndim() > 0) return std::nullopt;
-    if (selection) counts = selection->counts;
+    if (selection ? counts != nullptr && *counts != selection->counts : operand.ndim() > 0) return nullptr;
+    if (selection) counts = &selection->counts;
   }
   return counts;
 }
 
-Array map_views(std::string_view name, List<View, 3> views, const DType& dtype, const Closure& function,
+/// It moves from the operands.
+Array record_views(Shared<Value> value, std::string_view name, std::span<View> operands) {
+  const GraphLock lock;
+  const bool reads_now =
+      std::ranges::any_of(operands, [](const View& view) { return view.value->is_pinned; }) &&
+      !defer_reading(operands);
+  value->name = name;
+  value->set_operands(operands);
+  if (reads_now) {
+    evaluate(*value);
+    value->device.wait();
+  }
+  keep_within_bounds(*value);
+  return array_of(std::move(value));
+}
+
+Array map_views(std::string_view name, std::span<View> views, const DType& dtype, const Closure& function,
                 Device device) {
   Extents shape;
-  for (const View& view : views) shape = broadcast_extents(shape, view.layout.shape, name);
-  for (View& view : views) view = broadcast_view(std::move(view), shape, name);
+  for (const View& view : views) {
+    if (shape.empty()) shape = view.layout.shape;
+    if (view.layout.rank() > 0 && view.layout.shape != shape)
+      shape = broadcast_extents(shape, view.layout.shape, name);
+  }
+  for (View& view : views) {
+    if (view.layout.shape != shape) view.layout = view.layout.broadcast(shape, name);
+  }
   Shared<Value> value = plan::make_value(Value::Kind::map, dtype, shape, device);
   value->function = function;
-  return record(std::move(value), name, views);
+  return record_views(std::move(value), name, views);
+}
+
+Shared<Value> constant_value(const DType& dtype, std::span<const Bits> leaves,
+                             std::span<const std::int64_t> shape, Device device) {
+  Shared<Value> value = plan::make_value(Value::Kind::constant, dtype, shape, device);
+  value->leaves.append(leaves);
+  return value;
 }
 
 }  // namespace
@@ -46,6 +70,8 @@ ArrayState& settled(const Array& array) {
     state.storage = selected.state()->storage;
     state.window = selected.state()->window;
     state.selection.reset();
+  } else if (state.storage.owner() == nullptr) {
+    state.storage = share<Storage>(constant_value(state.dtype, std::array{weak_bits(array)}, {}, Device()));
   }
   return state;
 }
@@ -64,13 +90,12 @@ View lasting_view_of(const Array& array) {
 }
 
 Array array_of(const View& view, const DType& dtype) {
-  return Array(share<ArrayState>(ArrayState{dtype, share<Storage>(Storage{view.value}), view}));
+  return Array(share<ArrayState>(dtype, share<Storage>(view.value), view));
 }
 
 Array array_of(Shared<Value> value) {
   const Value& whole = *value;
-  return Array(
-      share<ArrayState>(ArrayState{whole.dtype, share<Storage>(Storage{std::move(value)}), whole.whole()}));
+  return Array(share<ArrayState>(whole.dtype, share<Storage>(std::move(value)), whole.whole()));
 }
 
 Array array_of(const Dense& dense) {
@@ -87,17 +112,15 @@ Array array_of(Selection selection, const DType& dtype) {
 }
 
 Array with_layout(const Array& array, Layout layout) {
-  ArrayState state = settled(array);
-  state.window.layout = std::move(layout);
-  state.number.reset();
-  return Array(share<ArrayState>(std::move(state)));
+  const ArrayState& state = settled(array);
+  return Array(
+      share<ArrayState>(state.dtype, state.storage,
+                        plan::Window{std::move(layout), state.window.first_leaf, state.window.leaf_count}));
 }
 
 Array constant(const DType& dtype, std::span<const Bits> leaves, std::span<const std::int64_t> shape,
                Device device) {
-  Shared<Value> value = plan::make_value(Value::Kind::constant, dtype, shape, device);
-  value->leaves = leaves;
-  return array_of(std::move(value));
+  return array_of(constant_value(dtype, leaves, shape, device));
 }
 
 Array positions(std::span<const std::int64_t> shape, Device device) {
@@ -113,6 +136,7 @@ Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device d
 }
 
 Device common_device(std::span<const Array> operands, std::string_view operation) {
+  const GraphLock lock;
   Device named;
   for (const Array& operand : operands) {
     const Device own = operand.device();
@@ -127,35 +151,30 @@ Device common_device(std::span<const Array> operands, std::string_view operation
 }
 
 Array record(Shared<Value> value, std::string_view name, std::span<const View> operands) {
-  const GraphLock lock;
-  value->name = name;
-  value->set_operands(operands);
-  const bool reads_pinned =
-      std::ranges::any_of(operands, [](const View& view) { return view.value->is_pinned; });
-  if (reads_pinned && !defer_reading(operands)) {
-    evaluate(*value);
-    value->device.wait();
-  }
-  keep_within_bounds(*value);
-  return array_of(std::move(value));
+  List<View, 3> views = operands;
+  return record_views(std::move(value), name, views);
 }
 
 Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype,
-                 const Closure& function) {
+                 const Closure& function, std::optional<Type> number_type) {
   const GraphLock lock;
   const Device device = common_device(operands, name);
-  const std::optional<View> counts = shared_counts(operands);
+  const View* const counts = shared_counts(operands);
   List<View, 3> views;
   for (const Array& operand : operands) {
     const auto& selection = operand.state()->selection;
-    views.push_back(counts && selection ? selection->elements : view_of(operand));
+    views.push_back(counts != nullptr && selection    ? selection->elements
+                    : number_type && is_weak(operand) ? number_as(operand, *number_type)
+                                                      : view_of(operand));
   }
-  const Array result = map_views(name, std::move(views), dtype, function, device);
-  return counts ? array_of(Selection{view_of(result), *counts}, dtype) : result;
+  Array result = map_views(name, views, dtype, function, device);
+  if (counts != nullptr) result = array_of(Selection{view_of(result), *counts}, dtype);
+  return result;
 }
 
 Array copy_on(const Array& array, Device device) {
-  return map_views("copy", {view_of(array)}, array.dtype(), nullptr, device);
+  std::array views{view_of(array)};
+  return map_views("copy", views, array.dtype(), nullptr, device);
 }
 
 Closure compose(std::span<const Type> parameters, const Composer& body) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "array/state.hpp"
+#include "array/closures.hpp"
 #include "ir/convert.hpp"
 #include "ir/interpreter.hpp"
 
@@ -20,8 +20,9 @@ Type float_of_size(std::size_t bytes) { return bytes <= 2 ? float16 : bytes == 4
 Type complex_of(Type type) { return real_type(type) == float64 ? complex128 : complex64; }
 
 Closure conversion(Type from, Type to) {
-  return compose(std::array{from},
-                 [&](ir::Builder& builder, auto leaves) { return ir::convert(builder, leaves, from, to); });
+  return compose_once({&conversion, to}, std::array{from}, [&](ir::Builder& builder, auto leaves) {
+    return ir::convert(builder, leaves, from, to);
+  });
 }
 
 /// On the host, so that a double among float32 arrays asks no device for fp64.
@@ -35,6 +36,10 @@ Array convert_constant(const View& view, Type from, Type to) {
   const ir::Columns converted =
       ir::Interpreter(none, {}).run(conversion(from, to)->function, ir::Columns(leaves));
   return constant(to, {converted[0], converted.width()}, view.layout.shape, view.value->device);
+}
+
+void check_fits(const Array& number, Type from, Type to) {
+  if (is_integer(from) && is_integer(to)) convert({weak_bits(number), 0, from, true}, to);
 }
 
 }  // namespace
@@ -116,10 +121,17 @@ Array astype(const Array& x, Type type) {
 Array detail::as_type(const Array& array, Type type) {
   const Type from = number_type(array, "astype");
   if (from == type) return array;
-  if (is_weak(array) && is_integer(from) && is_integer(type)) {
-    convert({weak_bits(array), 0, from, true}, type);
-  }
+  if (is_weak(array)) check_fits(array, from, type);
   return astype(array, type);
+}
+
+View detail::number_as(const Array& number, Type type) {
+  const Type from = number.dtype().type();
+  if (from > float64 || type > float64) return view_of(as_type(number, type));
+  check_fits(number, from, type);
+  Shared<Value> value = plan::make_value(Value::Kind::constant, type, {}, Device());
+  value->leaves.push_back(ir::evaluate(Op::cast, from, type, weak_bits(number)));
+  return {value->whole(), std::move(value)};
 }
 
 }  // namespace streamfuse

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "array/closures.hpp"
 #include "array/code.hpp"
 #include "array/evaluate.hpp"
 #include "array/folds.hpp"
@@ -61,10 +62,13 @@ Array fold(std::string_view name, Op op, const Array& x, const Axes& axes, bool 
     const DeviceScope scope(device);
     return full(result_shape, op == Op::add ? 0 : 1, type);
   }
-  return record(make_fold(op, type, shape, device), name, {&operand, 1}).reshape(result_shape);
+  Array totals = record(make_fold(op, type, shape, device), name, {&operand, 1});
+  if (keep) totals = totals.reshape(result_shape);
+  return totals;
 }
 
 Array accumulate(std::string_view name, Op op, const Array& x, const Axes& axes, bool keep, Type type) {
+  const GraphLock lock;
   if (is_complex(type) && is_extreme(op)) {
     fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
   }
@@ -79,15 +83,16 @@ std::int64_t folded_count(const Array& x, const Axes& axes, std::string_view nam
 
 /// An int64 that is greatest for the first extreme element, with its index inverted in the low half.
 Array ranked(std::string_view name, Op op, const Array& x, const Array& index) {
-  const Closure rank = compose(std::array{x.dtype().type(), int64}, [&](ir::Builder& builder, auto leaves) {
-    const ir::Expr value{builder, leaves[0]};
-    // Adding zero makes the two zeros equal.
-    const ir::Expr order = is_float(value.type())
-                               ? ir::to_ordered(value + 0, op == Op::min)
-                               : value.cast(int32) ^ (value.type() == uint32 ? INT32_MIN : 0);
-    const ir::Expr high = (op == Op::min ? order ^ -1 : order).cast(int64) << 32;
-    return ir::Ids{(high | (ir::Expr{builder, leaves[1]} ^ UINT32_MAX)).id};
-  });
+  const Closure rank = compose_once(
+      {&ranked, op}, std::array{x.dtype().type(), int64}, [&](ir::Builder& builder, auto leaves) {
+        const ir::Expr value{builder, leaves[0]};
+        // Adding zero makes the two zeros equal.
+        const ir::Expr order = is_float(value.type())
+                                   ? ir::to_ordered(value + 0, op == Op::min)
+                                   : value.cast(int32) ^ (value.type() == uint32 ? INT32_MIN : 0);
+        const ir::Expr high = (op == Op::min ? order ^ -1 : order).cast(int64) << 32;
+        return ir::Ids{(high | (ir::Expr{builder, leaves[1]} ^ UINT32_MAX)).id};
+      });
   return map_arrays(name, std::array{x, index}, int64, rank);
 }
 
@@ -164,13 +169,14 @@ Shared<Value> detail::make_fold(Op op, Type type, std::span<const std::int64_t> 
   if (!mixes_parts) fold->leafwise = op;
   fold->leaves.assign(fold->leaf_count, ir::identity_of(op, real_type(type)).value_or(0));
   if (mixes_parts) fold->leaves.back() = 0;
-  fold->function = compose(std::array{type, type}, [&](ir::Builder& builder, auto leaves) {
-    const auto part = [&](std::size_t index) { return ir::Expr{builder, leaves[index]}; };
-    if (!is_complex(type)) return ir::Ids{part(0).apply(op, part(1)).id};
-    const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)}
-                                           : ir::Complex{part(0) + part(2), part(1) + part(3)};
-    return ir::Ids{result.re.id, result.im.id};
-  });
+  fold->function =
+      compose_once({&make_fold, op}, std::array{type, type}, [&](ir::Builder& builder, auto leaves) {
+        const auto part = [&](std::size_t index) { return ir::Expr{builder, leaves[index]}; };
+        if (!is_complex(type)) return ir::Ids{part(0).apply(op, part(1)).id};
+        const ir::Complex result = mixes_parts ? ir::Complex{part(0), part(1)} * ir::Complex{part(2), part(3)}
+                                               : ir::Complex{part(0) + part(2), part(1) + part(3)};
+        return ir::Ids{result.re.id, result.im.id};
+      });
   return fold;
 }
 

@@ -29,19 +29,22 @@ struct Selection {
 
 struct ArrayState {
   DType dtype;
-  Shared<Storage> storage{};  ///< Null while it is a selection.
+  /// Null while it is a selection. Until a C++ number is settled, it has a stand-in that has no owner.
+  Shared<Storage> storage{};
   plan::Window window{};
-  std::optional<Selection> selection{};
+  std::optional<Selection> selection = std::nullopt;
   std::optional<Bits> number{};  ///< Of a C++ number, or its real part.
 };
 
 /// Whether it is a C++ number that has not been written to, which counts only by its kind in promotion.
 inline bool is_weak(const Array& array) {
-  return array.state()->number && !array.state()->storage->was_written;
+  const GraphLock lock;
+  const ArrayState& state = *array.state();
+  return state.number && !state.storage->was_written;
 }
 inline Bits weak_bits(const Array& array) { return array.state()->number.value_or(0); }
 
-/// Computes a selection, if the array is one.
+/// Gives it a storage of its own, if it has none. That computes a selection.
 ArrayState& settled(const Array& array);
 inline const Layout& layout_of(const Array& array) { return settled(array).window.layout; }
 /// Its elements as they are now. Unless they are pinned, they stay so while the View is held.
@@ -72,9 +75,10 @@ Device common_device(std::span<const Array> operands, std::string_view operation
 Array record(Shared<Value> value, std::string_view name, std::span<const View> operands);
 
 /// The operands are broadcast, and `function` maps all their leaves to those of `dtype`. With no
-/// function, they pass through. Selections by one mask stay a selection.
+/// function, they pass through. Selections by one mask stay a selection. C++ numbers are first
+/// converted to `number_type`, if there is one.
 Array map_arrays(std::string_view name, std::span<const Array> operands, const DType& dtype,
-                 const Closure& function);
+                 const Closure& function, std::optional<Type> number_type = {});
 /// A copy that is computed on `device`.
 Array copy_on(const Array& array, Device device);
 
@@ -84,6 +88,8 @@ Closure compose(std::span<const Type> parameters, const Composer& body);
 
 /// The array itself, if it has that type. A C++ integer that would change throws.
 Array as_type(const Array& array, Type type);
+/// The same for a C++ number, without the cost of making an Array.
+View number_as(const Array& number, Type type);
 Type promote(std::span<const Array> operands, std::string_view operation);
 /// The smallest float or complex type that holds it.
 Type floating_type(Type type);

@@ -28,15 +28,14 @@ std::size_t byte_count(std::int64_t count, std::size_t itemsize) {
 }
 
 std::int64_t element_count(std::span<const std::int64_t> shape) {
-  if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 0; })) {
-    fail(ErrorKind::value, "the shape ({}) has a negative extent", fmt::join(shape, ", "));
-  }
-  if (std::ranges::count(shape, 0) > 0) return 0;
   std::int64_t count = 1;
+  bool is_too_large = false;
   for (const std::int64_t extent : shape) {
-    if (__builtin_mul_overflow(count, extent, &count) || count >= size_limit) {
-      fail(ErrorKind::value, "the shape ({}) has 2^62 elements or more", fmt::join(shape, ", "));
-    }
+    if (extent < 0) fail(ErrorKind::value, "the shape ({}) has a negative extent", fmt::join(shape, ", "));
+    is_too_large |= __builtin_mul_overflow(count, extent, &count) || count >= size_limit;
+  }
+  if (is_too_large && std::ranges::count(shape, 0) == 0) {
+    fail(ErrorKind::value, "the shape ({}) has 2^62 elements or more", fmt::join(shape, ", "));
   }
   return count;
 }

@@ -10,6 +10,11 @@ using detail::Shared;
 class detail::Owner {
  public:
   virtual ~Owner() = default;
+
+  /// Each thread keeps a few freed blocks of each size, since every operation makes several objects.
+  static void* operator new(std::size_t bytes);  // NOLINT(misc-new-delete-overloads): the sized one matches
+  static void operator delete(void* block, std::size_t bytes) noexcept;
+
   bool has_one_reference() const { return references.load(std::memory_order_acquire) == 1; }
 
   std::atomic<std::size_t> references = 1;

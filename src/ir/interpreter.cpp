@@ -38,24 +38,34 @@ class Activation {
     Id closer;
   };
 
-  bool is_active(std::size_t lane) const {
-    return open_.empty() || registers_[open_.back().closer][lane] != 0;
+  /// Tells whether a lane is. It copies what it reads, since any store to a register might alias a member.
+  auto activity() const {
+    return [mask = open_.empty() ? nullptr : registers_[open_.back().closer]](std::size_t lane) {
+      return mask == nullptr || mask[lane] != 0;
+    };
   }
 
-  void set(Id id, const auto& value_of_lane) {
-    for (std::size_t lane = 0; lane < registers_.size(); ++lane) registers_[id][lane] = value_of_lane(lane);
+  void set(Id id, auto value_of_lane) {
+    Bits* const values = registers_[id];
+    for (std::size_t lane = 0, lanes = registers_.size(); lane < lanes; ++lane)
+      values[lane] = value_of_lane(lane);
   }
+
+  void fill(Id id, Bits bits) { std::fill_n(registers_[id], registers_.size(), bits); }
+  void copy(Id id, Id from) { std::copy_n(registers_[from], registers_.size(), registers_[id]); }
 
   void open(Id id) {
     const Id closer = function_.region_end(id);
-    set(closer, [&](auto lane) { return static_cast<Bits>(is_active(lane)); });
+    set(closer, [is_active = activity()](auto lane) { return static_cast<Bits>(is_active(lane)); });
     open_.push_back({id, closer});
   }
 
   /// Drops the innermost region's lanes that fail. Returns `id`, or the region's end if none is left.
   Id narrow(Id id, const auto& passes) {
     const Id closer = open_.back().closer;
-    set(closer, [&](auto lane) { return static_cast<Bits>(is_active(lane) && passes(lane)); });
+    set(closer, [&, is_active = activity()](auto lane) {
+      return static_cast<Bits>(is_active(lane) && passes(lane));
+    });
     if (std::count(registers_[closer], registers_[closer + 1], 1) > 0) return id;
     open_.pop_back();
     return closer;
@@ -72,15 +82,30 @@ class Activation {
     return continue_count(opener);
   }
 
+  void load(const Instruction& instruction, Id id) {
+    const Port port = captures_.tables[instruction.slot()].port;
+    const Bits* const indices = registers_[instruction.operands[0]];
+    visit(unsigned_like(port.word), [&]<class T>(T) {
+      const char* const words =
+          static_cast<const char*>(tables_[instruction.slot()]) + (instruction.word() * sizeof(T));
+      set(id, [=, is_active = activity()](auto lane) {
+        T word{};
+        if (is_active(lane)) std::memcpy(&word, words + (indices[lane] * port.width * sizeof(T)), sizeof(T));
+        return to_bits(word);
+      });
+    });
+  }
+
   void store(const Instruction& instruction) {
-    const auto [index, value, slot] = instruction.operands;
-    const std::size_t size = size_of(function_.type(value));
-    for (std::size_t lane = 0; lane < registers_.size(); ++lane) {
-      if (is_active(lane)) {
-        std::memcpy(static_cast<char*>(tables_[slot]) + (registers_[index][lane] * size),
-                    &registers_[value][lane], size);
-      }
-    }
+    const Bits* const indices = registers_[instruction.operands[0]];
+    const Bits* const values = registers_[instruction.operands[1]];
+    char* const words = static_cast<char*>(tables_[instruction.slot()]);
+    visit(function_.type(instruction.operands[1]),
+          [=, is_active = activity(), lanes = registers_.size()]<class T>(T) {
+            for (std::size_t lane = 0; lane < lanes; ++lane) {
+              if (is_active(lane)) std::memcpy(words + (indices[lane] * sizeof(T)), &values[lane], sizeof(T));
+            }
+          });
   }
 
   /// Returns the instruction to continue after.
@@ -88,30 +113,25 @@ class Activation {
     const auto operand = [&](int index, std::size_t lane) {
       return registers_[instruction.operands[index]][lane];
     };
+    const auto is_active = activity();
     const auto holds = [&](std::size_t lane) { return operand(0, lane) != 0; };
     switch (instruction.op) {
-      case Op::literal: set(id, [&](auto) { return instruction.bits(); }); break;
-      case Op::team_size: set(id, [](auto) { return Bits{1}; }); break;
+      case Op::literal: fill(id, instruction.bits()); break;
+      case Op::team_size: fill(id, 1); break;
       case Op::constant:
-      case Op::argument: set(id, [&](auto) { return captures_.constants[instruction.slot()]; }); break;
-      case Op::load:
-        set(id, [&](auto lane) -> Bits {
-          if (!is_active(lane)) return 0;
-          return load_word(tables_[instruction.slot()], captures_.tables[instruction.slot()].port,
-                           from_bits<std::int64_t>(operand(0, lane)), instruction.word());
-        });
-        break;
+      case Op::argument: fill(id, captures_.constants[instruction.slot()]); break;
+      case Op::load: load(instruction, id); break;
       case Op::store: store(instruction); break;
       case Op::across:
       case Op::variable:
-      case Op::read: set(id, [&](auto lane) { return operand(0, lane); }); break;
+      case Op::read: copy(id, instruction.operands[0]); break;
       case Op::write:
         set(instruction.operands[0], [&](auto lane) { return operand(is_active(lane) ? 1 : 0, lane); });
         break;
       case Op::begin_if: open(id); return narrow(id, holds);
       case Op::begin_loop: open(id); break;
       case Op::begin_count:
-        set(id, [&](auto lane) { return operand(0, lane); });
+        copy(id, instruction.operands[0]);
         open(id);
         return continue_count(id);
       case Op::exit_unless: return narrow(id, holds);

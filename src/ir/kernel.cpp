@@ -5,6 +5,7 @@
 namespace streamfuse::ir {
 
 Hash Kernel::hash() const {
+  if (sealed.second == this) return sealed.first;
   List<std::uint32_t, 512> words;
   const auto put = [&](auto... values) { (words.push_back(static_cast<std::uint32_t>(values)), ...); };
   const auto put_all = [&](const auto& items) {

@@ -83,6 +83,10 @@ struct Kernel {
 
   /// Of everything but the constants' values and the tables' contents.
   Hash hash() const;
+  /// Promises that only those will change, so that the hash is kept. A copy makes no such promise.
+  void seal() { sealed = {hash(), this}; }
+
+  std::pair<Hash, const Kernel*> sealed{};
 };
 
 std::size_t itemsize(std::span<const Port> ports);

@@ -48,7 +48,8 @@ void merge(Builder& builder, std::optional<Id>& into, Id part) {
 List<Type> leaf_types(const DType& dtype) {
   List<Type> types;
   for (const Field& field : dtype.fields()) {
-    types.insert(types.end(), is_complex(field.type) ? 2 : 1, leaf_type(field.type));
+    types.push_back(leaf_type(field.type));
+    if (is_complex(field.type)) types.push_back(leaf_type(field.type));
   }
   return types;
 }

@@ -1,5 +1,6 @@
 #include "ir/words.hpp"
 #include "plan/emit_terms.hpp"
+#include "plan/fuser.hpp"
 #include "plan/term_emitter.hpp"
 #include "runtime/data.hpp"
 
@@ -48,12 +49,34 @@ class FlatEmitter final : public TermEmitter {
   Affine in_order_;
 };
 
+/// The function's captures are the kernel's only ones, so they keep their slots.
+ir::Kernel whole_kernel(const Request& request, const Flat& flat) {
+  ir::Closure index;
+  index.function.results = {ir::Builder(index.function).parameter(Type::int64)};
+  List<Fuser::Source, 4> sources{{nullptr, &index}};
+  for (const Value* input : flat.inputs) sources.push_back({&input->dtype});
+  Plan plan;
+  Fuser fuser(plan, sources);
+  const Stage stage{StageKind::map, Shared(flat.function).as_const()};
+  fuser.add(stage);
+  if (request.consumer != nullptr) {
+    fuser.reduce(*request.consumer->function);
+  } else {
+    fuser.collect(request.assignments.front().from.value->dtype);
+  }
+  return std::move(plan.front().kernel);
+}
+
 }  // namespace
 
 Flat emit_flat(const Request& request, const Terms& terms) {
   Flat flat;
   flat.function = share<ir::Closure>();
   const FlatEmitter emitter(request, terms, flat);
+  if (request.form != Form::flat) {
+    flat.kernel = whole_kernel(request, flat);
+    flat.function = nullptr;
+  }
   return flat;
 }
 

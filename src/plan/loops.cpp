@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/settings.hpp"
+
 namespace streamfuse::plan {
 namespace {
 
@@ -87,6 +89,9 @@ double Loops::runs(const Terms& terms, const Term& term) const {
 
 Loops choose_loops(const Request& request, const Terms& terms) {
   Loops best;
+  // The interpreter's lanes are rows, so it would take a spread loop one step at a time.
+  const bool is_plain = !terms.has_reduce() && !terms.running_range && !request.in_order;
+  if (is_plain && element_count(request.shape) < settings().interpret_below) return best;
   double least = estimate(terms, best);
   for (const TermId range : terms.group(0).ranges) {
     if (range == terms.running_range || (request.in_order && range != terms.group(0).ranges.back())) continue;

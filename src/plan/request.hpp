@@ -31,6 +31,7 @@ struct Assignment {
 
 enum class Form : std::uint8_t { best, flat, flat_if_fast };
 
+/// Whatever the planner reads, of this or of a Value, must be in a Signature.
 struct Request {
   Extents shape;
   Device device;
@@ -59,12 +60,26 @@ struct Fused {
   std::int64_t bytes_read = 0;
   /// The values that the tables in these slots are to hold.
   List<std::pair<std::uint32_t, Value*>> tables;
+  /// The values whose leaves are the constants from these slots on.
+  List<std::pair<std::uint32_t, const Value*>> leaves;
+
+  /// Where the captures of a value's function start. Its tables' data are left out, so that a step keeps no
+  /// memory alive.
+  struct Call {
+    const Value* value;
+    std::uint32_t first_constant;
+    std::uint32_t first_table;
+  };
+  List<Call, 2> calls;
 };
 
-/// A function of the index and of the inputs' leaves, for the stream engine to run.
+/// A function of the index and of the inputs' leaves.
 struct Flat : Fused {
   List<Value*> inputs;
+  /// For Form::flat, whose results go on into a stream.
   Shared<ir::Closure> function;
+  /// For the other forms. It stores the results, or folds them as the consumer does.
+  ir::Kernel kernel;
 };
 
 struct Rows : Fused {

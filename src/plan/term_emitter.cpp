@@ -67,6 +67,7 @@ Expr TermEmitter::digit(const Expr& position, std::int64_t divisor, std::int64_t
 }
 
 Ids TermEmitter::constants(const Value& value) {
+  fused_.leaves.emplace_back(captures_.constants.size(), &value);
   Ids ids;
   for (const Type type : ir::leaf_types(value.dtype)) {
     ids.push_back(builder_.constant(type, value.leaves[ids.size()], captures_));
@@ -78,7 +79,15 @@ Ids TermEmitter::constants(const Value& value) {
 Ids TermEmitter::call(const Value& value, std::span<const Id> arguments) {
   if (!value.function) return arguments;
   (value.function->fast_math ? has_fast_math_ : has_exact_math_) = true;
-  return builder_.call(*value.function, arguments, captures_);
+  const Fused::Call call{&value, static_cast<std::uint32_t>(captures_.constants.size()),
+                         static_cast<std::uint32_t>(captures_.tables.size())};
+  const ir::Captures& own = value.function->captures;
+  if (!own.constants.empty() || !own.tables.empty()) fused_.calls.push_back(call);
+  Ids results = builder_.call(*value.function, arguments, captures_);
+  for (std::size_t slot = call.first_table; slot < captures_.tables.size(); ++slot) {
+    captures_.tables[slot].data = nullptr;
+  }
+  return results;
 }
 
 std::uint32_t TermEmitter::slot_of(Value& value) {

@@ -1,6 +1,5 @@
 #include "plan/value.hpp"
 
-#include "ir/words.hpp"
 #include "runtime/data.hpp"
 
 namespace streamfuse::plan {
@@ -8,29 +7,22 @@ namespace {
 
 constexpr std::int64_t least_tracked_bytes = 4096;
 
-constinit std::mutex graph_mutex;
-thread_local bool holds_graph = false;
-
 void add_up_to_limit(std::int64_t& total, std::int64_t more) {
   total = std::min(total + more, size_limit / 2);
 }
 
+std::uint32_t count_leaves(const DType& dtype) {
+  std::uint32_t count = 0;
+  for (const Field& field : dtype.fields()) count += is_complex(field.type) ? 2 : 1;
+  return count;
+}
+
 }  // namespace
 
-GraphLock::GraphLock() {
-  if (holds_graph) return;
-  lock_.emplace(graph_mutex);
-  holds_graph = true;
-}
-
-GraphLock::~GraphLock() {
-  if (lock_) holds_graph = false;
-}
-
-Value::Value(Kind kind, DType dtype, std::span<const std::int64_t> shape, Device device)
+Value::Value(Kind kind, const DType& dtype, std::span<const std::int64_t> shape, Device device)
     : kind(kind),
-      dtype(std::move(dtype)),
-      leaf_count(ir::leaf_types(this->dtype).size()),
+      dtype(dtype),
+      leaf_count(count_leaves(dtype)),
       shape(shape),
       size(element_count(shape)),
       device(device) {}
@@ -42,17 +34,16 @@ Value::~Value() {
   operands.clear();
 }
 
-void Value::set_operands(std::span<const View> views) {
+void Value::set_operands(std::span<View> views) {
   for (const Operand& operand : operands) --operand.view.value->reader_count;
-  const std::vector<Operand> earlier = std::exchange(operands, std::vector<Operand>(views.size()));
+  operands.clear();
+  operands.reserve(views.size());
   cost = function ? function->function.cost() : 0;
   nodes = 1;
   inputs = input_bytes = 0;
-  for (std::size_t index = 0; index < views.size(); ++index) {
-    operands[index].view = views[index];
-    operands[index].reader = this;
-    Value& source = *views[index].value;
-    source.readers.push_back(operands[index]);
+  for (View& view : views) {
+    Value& source = *view.value;
+    source.readers.push_back(operands.emplace_back(std::move(view), this));
     ++source.reader_count;
     add_up_to_limit(cost, source.cost);
     add_up_to_limit(nodes, source.nodes);

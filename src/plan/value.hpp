@@ -10,17 +10,8 @@
 
 namespace streamfuse::plan {
 
-/// One lock for all arrays, which a thread may take again while it holds it.
-class GraphLock {
- public:
-  GraphLock();
-  ~GraphLock();
-  GraphLock(const GraphLock&) = delete;
-  GraphLock& operator=(const GraphLock&) = delete;
-
- private:
-  std::optional<Lock> lock_;
-};
+/// One lock for all arrays.
+using GraphLock = OuterLock;
 
 struct Value;
 
@@ -52,15 +43,18 @@ struct Value : Link {
     index,     ///< Each element is its own position.
     map,       ///< `function` of the operands, which have this shape.
     gather,    ///< Operand 0, moved along its value by as many elements as operand 1 says.
-    reduce,    ///< `function` folds the operand's last axes, from the identity in `leaves`.
+    reduce,    ///< `function` folds the operand's last axes, from the identity in `leaves`. It captures
+               ///< nothing.
   };
 
   struct Operand : Link {
+    Operand(View&& view, Value* reader) : view(std::move(view)), reader(reader) {}
+
     View view;
-    Value* reader = nullptr;
+    Value* reader;
   };
 
-  Value(Kind kind, DType dtype, std::span<const std::int64_t> shape, Device device);
+  Value(Kind kind, const DType& dtype, std::span<const std::int64_t> shape, Device device);
   ~Value();
   Value(const Value&) = delete;
   Value& operator=(const Value&) = delete;
@@ -76,7 +70,8 @@ struct Value : Link {
     return operands.front().view.layout.shape.view().subspan(shape.size());
   }
 
-  void set_operands(std::span<const View> views);
+  /// It moves from them.
+  void set_operands(std::span<View> views);
   void become_stored(Shared<runtime::Data> elements);
 
   Kind kind;
@@ -94,7 +89,7 @@ struct Value : Link {
   List<Bits, 2> leaves;
   Shared<const ir::Closure> function;
   std::optional<ir::Op> leafwise;  ///< What a reduce's function does to each leaf, if it is that simple.
-  std::vector<Operand> operands;
+  List<Operand, 2> operands;
   Chain<Operand> readers;
   std::size_t reader_count = 0;
 
@@ -105,6 +100,8 @@ struct Value : Link {
   std::int64_t input_bytes = 0;
   /// Whether a kernel has computed it and not stored it.
   bool was_fused = false;
+  /// Its place among a Signature's values. It is left behind, so it counts only if the value is found there.
+  mutable std::uint32_t place = 0;
 };
 
 /// The stored values that are worth freeing, oldest first.

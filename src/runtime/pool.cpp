@@ -51,7 +51,8 @@ void* Pool::take(std::size_t bytes) {
       std::find_if(idle_.rbegin(), idle_.rend(), [&](Idle idle) { return idle.bytes == bytes; });
   if (newest != idle_.rend()) {
     void* handle = newest->handle;
-    idle_.erase(std::next(newest).base());
+    for (auto each = newest; each != idle_.rbegin(); --each) *each = *std::prev(each);
+    idle_.pop_back();
     idle_bytes_ -= bytes;
     return handle;
   }

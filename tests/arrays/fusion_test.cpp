@@ -1,4 +1,9 @@
 // How many kernels an expression becomes, and what stays bounded.
+#include <sys/wait.h>
+
+#include <complex>
+#include <thread>
+
 #include "support/arrays.hpp"
 
 namespace support {
@@ -128,6 +133,132 @@ TEST(Fusion, ExplainSaysWhyKernelsEnd) {
   EXPECT_EQ(launches_of(twice), 2);
   EXPECT_THAT(sf::explain(twice), HasSubstr("nothing to run"));
   EXPECT_THAT(sf::explain(x[x > 0]), HasSubstr("greater, filter"));
+}
+
+TEST(Replanning, ConstantsAndInputsAreNeverStale) {
+  for (const std::int64_t size : {3, 1000}) {
+    for (int round = 1; round < 4; ++round) {
+      const Array x = sf::asarray(std::vector(size, 1.0F * round));
+      const double each = (round * round) + 10 - round;
+      EXPECT_ARRAY(x * round + (10 - round), {size}, std::vector(size, each));
+      EXPECT_ARRAY(sf::sum(x * round + (10 - round)), {}, {each * size});
+      EXPECT_ARRAY(sf::max((x * round).reshape({1, size}), 1), {1}, {1.0 * round * round});
+      EXPECT_EQ(sf::sum((x + round)[x > round - 1]).item<float>(), 2 * round * size);
+      x[slice(1, _)] = -round;
+      EXPECT_ARRAY(x[slice(_, 2)], {2}, {1.0 * round, -1.0 * round});
+    }
+  }
+}
+
+TEST(Replanning, WhatAFunctionCapturedIsNeverStale) {
+  for (int edge = 1; edge < 4; ++edge) {
+    std::vector elements(400, 1.0F);
+    std::fill_n(elements.begin(), edge, 0);
+    const Array x = sf::asarray(elements);
+    EXPECT_ARRAY(sf::run_offsets(x), {3}, {0, 1.0 * edge, 400});
+    std::vector counts(4, 0.0);
+    counts[edge - 1] = edge;
+    counts[edge] = 400 - edge;
+    EXPECT_ARRAY(sf::histogram(x, 4, sf::Interval{0.5 - edge, 4.5 - edge}).counts, {4}, counts);
+  }
+}
+
+TEST(Replanning, AlikeGraphsAreToldApart) {
+  const Array x = sf::asarray({1, 2, 4, 8});
+  const Array y = sf::asarray({5, 6, 7, 9});
+  EXPECT_ARRAY(x - x, {4}, {0, 0, 0, 0});
+  EXPECT_ARRAY(x - y, {4}, {-4, -4, -3, -1});
+  EXPECT_ARRAY(x + y, {4}, {6, 8, 11, 17});
+  EXPECT_ARRAY((x + y) * x, {4}, {6, 16, 44, 136});
+  EXPECT_ARRAY((x + y) * y, {4}, {30, 48, 77, 153});
+  EXPECT_ARRAY(-x[slice(0, 2)], {2}, {-1, -2});
+  EXPECT_ARRAY(-x[slice(1, 3)], {2}, {-2, -4});
+  EXPECT_ARRAY(-x[slice(1, _, 2)], {2}, {-2, -8});
+  const Array z = sf::asarray({std::complex(1.0F, 2.0F)});
+  EXPECT_ARRAY(-sf::real(z), {1}, {-1});
+  EXPECT_ARRAY(-sf::imag(z), {1}, {-2});
+  EXPECT_ARRAY(sf::imag(sf::positive(z)), {1}, {2});
+  EXPECT_ARRAY(sf::imag(sf::conj(z)), {1}, {-2});
+}
+
+TEST(Replanning, WhatCanStillBeReadIsStillStored) {
+  const Array x = stored_floats({20, 500});
+  const auto is_stored = [](const Array& array) {
+    return sf::explain(array).find(": sum") == std::string::npos;
+  };
+  for (int round = 0; round < 2; ++round) {
+    const Array dropped = x - sf::sum(x, 1, sf::keepdims);
+    sf::eval(dropped);
+
+    const Array held = sf::sum(x, 1, sf::keepdims);
+    sf::eval(x - held);
+    EXPECT_TRUE(is_stored(held));
+
+    Array totals = sf::sum(x, 1, sf::keepdims);
+    const Array other_reader = -totals;
+    const Array centred = x - std::exchange(totals, {});
+    EXPECT_FALSE(is_stored(other_reader));
+    sf::eval(centred);
+    EXPECT_TRUE(is_stored(other_reader));
+  }
+}
+
+TEST(Replanning, FastMathIsAnotherKernel) {
+  if (!is_host()) GTEST_SKIP() << "one device is enough";
+  const Array x = stored_floats({1000});
+  const auto compiles = [&] {
+    sf::reset_counters();
+    sf::eval(sf::floor(x * x + x) / x);
+    return sf::counters().compiles;
+  };
+  EXPECT_EQ(compiles(), 1);
+  EXPECT_EQ(compiles(), 0);
+  const auto scope = sf::fast_math();
+  EXPECT_EQ(compiles(), 1);
+}
+
+TEST(Replanning, ANumberIsReadWhenItIsUsed) {
+  Array number = 2;
+  const Array x = sf::asarray({1, 2});
+  const Array before = x * number;
+  number.assign(5);
+  EXPECT_ARRAY(x * number, {2}, {5, 10});
+  EXPECT_ARRAY(before, {2}, {2, 4});
+}
+
+TEST(Replanning, ManyPlansKeepNoMemory) {
+  const auto in_use = [] {
+    sf::reset_counters();
+    return sf::counters().peak_bytes;
+  };
+  const std::int64_t before = in_use();
+  for (int size = 2; size < (is_simulated() ? 10 : 700); ++size) {
+    EXPECT_ARRAY(sf::run_offsets(sf::asarray(std::vector(size, 1))), {2}, {0, 1.0 * size});
+  }
+  EXPECT_EQ(in_use(), before);
+}
+
+TEST(Replanning, ThreadsShareStepsAndForkMeanwhile) {
+  if (!is_host()) GTEST_SKIP() << "other devices do not survive a fork";
+  const Array x = sf::asarray(std::vector(300, 1));
+  const auto is_right = [&](int factor) { return sf::sum(x * factor).item<int>() == 300 * factor; };
+  ASSERT_TRUE(is_right(1) && is_right(2));
+  std::vector<std::jthread> threads(3);
+  for (int first = 0; std::jthread & thread : threads) {
+    thread = std::jthread([&, first = first += 100'000] {
+      for (int factor = first; factor < first + 20'000; ++factor) ASSERT_TRUE(is_right(factor));
+    });
+  }
+  for (int round = 0; round < 10; ++round) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      _exit(is_right(round) ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
+  }
 }
 
 TEST(Bounds, WideGraph) {
