@@ -51,6 +51,8 @@ def operations(name: str, xp: Any) -> dict[str, Function]:
         }
 
     def top_k(x: Any) -> Any:
+        if name == "python":
+            return xp.top_k(x, TOP_COUNT)[0]
         places = xp.argpartition(x, -TOP_COUNT)[-TOP_COUNT:]
         return x[places[xp.argsort(-x[places])]]
 
@@ -65,7 +67,10 @@ def operations(name: str, xp: Any) -> dict[str, Function]:
 def time_others(harness: Harness, library: Library, call: dict[str, Function]) -> None:
     xp, size, inputs = library.xp, harness.size, harness.inputs()
     x, y = library.put(inputs["x"]), library.put(inputs["y"])
-    harness.time("sort_by_key", lambda: y[call["argsort"](x)])
+    harness.time(
+        "sort_by_key",
+        lambda: xp.sort_by_key(x, y)[1] if harness.contender == "python" else y[call["argsort"](x)],
+    )
     for length in (32, 256):
         harness.time(f"rows_of_{length}", call["sort"], x[: size // length * length].reshape(-1, length))
     table = library.put(2 * np.arange(size, dtype=np.int32))

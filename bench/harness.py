@@ -23,6 +23,15 @@ def scrambled(size: int, seed: int) -> NDArray[np.uint32]:
     return scramble(np.arange(size, dtype=np.uint32), seed)
 
 
+def forced(function: Callable[..., Any], force: Callable[[Any], Any]) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        result = function(*arguments)
+        force(result)
+        return result
+
+    return call
+
+
 class Harness:
     """Takes `DEVICE SIZE [CASE...]` from the end of the command line."""
 
@@ -30,6 +39,7 @@ class Harness:
         self.contender = contender
         self.device, size, *self.wanted = arguments
         self.size = int(size)
+        self.force: Callable[[Any], Any] | None = None
         self.wait: Callable[[Any], object] = lambda _result: None
         self.to_numpy: Callable[[Any], Any] = np.asarray
         self.checked: Callable[[Any], Any] = lambda result: result
@@ -47,6 +57,9 @@ class Harness:
     def time(self, case: str, function: Callable[..., Any], *arguments: Any) -> None:
         if not self.wants(case):
             return
+
+        if force := self.force:
+            function = forced(function, force)
 
         def milliseconds(calls: int) -> float:
             start = time.perf_counter()

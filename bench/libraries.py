@@ -82,7 +82,25 @@ def open_numpy(_harness: Harness) -> Library:
     )
 
 
-def open_library(harness: Harness) -> Library:
-    return {"jax": open_jax, "torch": open_torch, "cupy": open_cupy, "numpy": open_numpy}[harness.contender](
-        harness
+def open_streamfuse(harness: Harness) -> Library:
+    sf = importlib.import_module("streamfuse")
+    sf.device(harness.device).__enter__()
+    harness.force = sf.eval
+    return Library(
+        sf,
+        put=sf.asarray,
+        fuse=lambda function: function,
+        erf=sf.erf,
+        parents=lambda counts, _total: sf.repeat(sf.arange(len(counts)), counts),
     )
+
+
+def open_library(harness: Harness) -> Library:
+    openers = {
+        "jax": open_jax,
+        "torch": open_torch,
+        "cupy": open_cupy,
+        "numpy": open_numpy,
+        "python": open_streamfuse,
+    }
+    return openers[harness.contender](harness)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 OURS = "streamfuse"
+OURS_IN_PYTHON = "python"
 KEPT = " (kept)"
 # malloc keeps its pages, and asks for huge ones.
 KEEP_MEMORY = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736:glibc.malloc.hugetlb=1"
@@ -56,6 +57,8 @@ def commands(suite: str, device: str, programs: Path) -> Iterator[tuple[list[str
             yield [str(program)], False
         else:
             print(f"{program.name} is not here", file=sys.stderr)
+    if importlib.util.find_spec(OURS):
+        yield [sys.executable, f"{HERE}/{suite}_peers.py", OURS_IN_PYTHON], False
     for name in libraries:
         script = [f"{HERE}/{suite}_loops.py"] if name == "numba" else [f"{HERE}/{suite}_peers.py", name]
         if importlib.util.find_spec(name):
@@ -116,7 +119,7 @@ def print_table(rows: list[Row]) -> None:
     ]
     for ours in (row for row in rows if row.contender == OURS):
         same = {row.contender: row for row in rows if row.case == ours.case}
-        peers = [row for name, row in same.items() if name != OURS]
+        peers = [row for name, row in same.items() if name not in (OURS, OURS_IN_PYTHON)]
         share = BYTES[ours.case] / ours.ms * copy.ms / BYTES["copy"] if copy and ours.case in BYTES else None
         table.append(
             [

@@ -1,4 +1,4 @@
-"""The stream cases in JAX, PyTorch or CuPy: stream_peers.py LIBRARY DEVICE SIZE [CASE...]"""
+"""The stream cases in JAX, PyTorch, CuPy or our Python package: stream_peers.py LIBRARY DEVICE SIZE [CASE...]"""
 
 import sys
 from typing import Any
@@ -27,6 +27,12 @@ def run(harness: Harness, library: Library) -> None:
         parents = library.parents(counts, outputs)
         return xp.sum(items[parents] * (positions - (xp.cumsum(counts, 0) - counts)[parents]))
 
+    def expand_as_stream(items: Any, counts: Any, _positions: Any) -> Any:
+        products = xp.stream(items, counts).expand(
+            lambda _item, count: count, lambda item, _count, rank: item * rank.astype(item.dtype)
+        )
+        return products.sum()
+
     def keep_over(values: Any, limit: float) -> Any:
         return values[values > limit]
 
@@ -38,7 +44,13 @@ def run(harness: Harness, library: Library) -> None:
     harness.time("map_filter", lambda: keep_over(scale_and_add(x, y), 1.75))
     roots = fuse(lambda x: xp.sqrt(x) * (x > 0.5))
     harness.time("filter_map_sum", fuse_any(lambda x: xp.sum(roots(x))), x)
-    harness.time("expand_sum", fuse_any(expand_sum), items, counts, positions)
+    harness.time(
+        "expand_sum",
+        expand_as_stream if harness.contender == "python" else fuse_any(expand_sum),
+        items,
+        counts,
+        positions,
+    )
     harness.time("scan", fuse_any(lambda numbers: xp.cumsum(numbers, 0)), numbers)
     harness.time("black_scholes", fuse(black_scholes), x, y, z)
 

@@ -48,3 +48,10 @@ python_tools() {
   fi
   PATH=$folder/bin:$PATH
 }
+
+# configure_python FOLDER [CMAKE OPTION...]: with the Python package, whose tools and test clients it installs.
+configure_python() {
+  need python3-dev
+  python_tools python-tools
+  configure "$1" -DSTREAMFUSE_PYTHON=ON -DPython_EXECUTABLE="$root/build/python-tools/bin/python" "${@:2}"
+}

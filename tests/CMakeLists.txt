@@ -118,6 +118,20 @@ add_run(cuda-sim algorithms LABEL cuda-sim WITH ${sim})
 add_run(cuda-sim-exact algorithms LABEL cuda-sim FILES skeletons
   WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2 STREAMFUSE_CUB=none)
 
+function(add_python_run name label files)
+  if(STREAMFUSE_PYTHON)
+    list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/python/)
+    add_test(NAME ${name}.Python COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider ${files})
+    set_tests_properties(${name}.Python PROPERTIES LABELS "python;${label}" TIMEOUT 900
+      ENVIRONMENT "${shared_environment};PYTHONPATH=${PROJECT_BINARY_DIR}/python;${ARGN}")
+  endif()
+endfunction()
+
+add_python_run(auto cpu . STREAMFUSE_DEVICE=auto)
+add_python_run(compiled cpu "test_numpy_habits.py;test_streams.py" ${cpu} STREAMFUSE_INTERPRET_BELOW=0)
+add_python_run(opencl opencl "test_standard.py;test_streams.py" ${opencl})
+add_python_run(cuda-sim cuda-sim "test_cuda_sharing.py;test_standard.py" ${sim})
+
 set_tests_properties(host.Toolkit.NvrtcCompilesEveryKernelThatTheSimulatorRan PROPERTIES
   DEPENDS "${cuda-sim_tests}" LABELS cuda-sim PROCESSORS 2)
 

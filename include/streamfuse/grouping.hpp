@@ -19,8 +19,11 @@ struct Reducer {
   Reducer(Max /*tag*/) : kind(Kind::max) {}
   Reducer(Count /*tag*/) : kind(Kind::count) {}
   Reducer(Mean /*tag*/) : kind(Kind::mean) {}
-  Reducer(const DType& type, std::span<const detail::Scalar> start, detail::Closure function)
-      : kind(Kind::traced), dtype(type), initial(start.begin(), start.end()), combine(std::move(function)) {}
+  Reducer(DType type, std::span<const detail::Scalar> start, detail::Closure function)
+      : kind(Kind::traced),
+        dtype(std::move(type)),
+        initial(start.begin(), start.end()),
+        combine(std::move(function)) {}
 
   Kind kind;
   DType dtype = boolean;

@@ -9,32 +9,43 @@ namespace binding {
 
 namespace {
 
-/// Calls that ask fewer times than this are too short to be worth watching.
+/// Calls that ask fewer times than this are too short to be worth a system call.
 constexpr int fewest_checks = 4;
 
-// Only the main thread touches these, and the signal handler the first.
 std::atomic<bool> was_interrupted = false;
+void (*pythons_handler)(int) = nullptr;
+// Only the main thread touches this.
 int checks = 0;
-struct sigaction previous{};
-bool is_watching = false;
 unsigned long main_thread = 0;
 
 void on_interrupt(int signal) {
   was_interrupted = true;
-  previous.sa_handler(signal);
+  pythons_handler(signal);
 }
 
-/// Python's handler only notes the signal, for code that holds the GIL, so ours goes in front of it for
-/// the length of the call.
+/// Python's handler only notes the signal, for code that holds the GIL, so ours goes in front of it.
+void watch_interrupts() {
+  struct sigaction action{};
+  sigaction(SIGINT, nullptr, &action);
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0)
+    return;
+  if (pythons_handler == nullptr) pythons_handler = action.sa_handler;
+  if (action.sa_handler != pythons_handler) return;
+  action.sa_handler = on_interrupt;
+  sigaction(SIGINT, &action, nullptr);
+}
+
 bool should_stop() {
-  if (++checks == fewest_checks && sigaction(SIGINT, nullptr, &previous) == 0 &&
-      previous.sa_handler != SIG_DFL && previous.sa_handler != SIG_IGN &&
-      (previous.sa_flags & SA_SIGINFO) == 0) {
-    struct sigaction ours = previous;
-    ours.sa_handler = on_interrupt;
-    is_watching = sigaction(SIGINT, &ours, nullptr) == 0;
-  }
+  // Each call of signal.signal puts Python's back.
+  if (++checks == fewest_checks) watch_interrupts();
   return was_interrupted;
+}
+
+bool (*begin_checks())() {
+  if (PyThread_get_thread_ident() != main_thread) return nullptr;
+  checks = 0;
+  was_interrupted.store(false, std::memory_order_relaxed);
+  return should_stop;
 }
 
 struct Loan {
@@ -88,17 +99,11 @@ void raise(const sf::Error& error) {
   PyErr_SetString(type.ptr(), error.what());
 }
 
-bool is_main_thread() { return PyThread_get_thread_ident() == main_thread; }
-
 }  // namespace
 
-Released::Released() : interrupts_(is_main_thread() ? should_stop : nullptr), thread_(PyEval_SaveThread()) {}
+Released::Released() : interrupts_(begin_checks()), thread_(PyEval_SaveThread()) {}
 
 Released::~Released() {
-  if (is_main_thread() && std::exchange(checks, 0) > 0 && std::exchange(is_watching, false)) {
-    sigaction(SIGINT, &previous, nullptr);
-    was_interrupted = false;
-  }
   PyEval_RestoreThread(thread_);
   // A pending call waits for the main thread, which may be blocked for long.
   if (returned_loans.load(std::memory_order_relaxed) != nullptr) drop_returned_loans(nullptr);
@@ -125,6 +130,7 @@ sf::Lender lent_by(nb::object owner, bool is_read_only) {
 void bind_calls() {
   main_thread =
       nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  watch_interrupts();
   pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     try {

@@ -52,9 +52,10 @@ void bind_creation(nb::module_& module) {
       "Evenly spaced numbers.");
   define(
       module, "eye",
-      [](Index rows, std::optional<Index> columns, Index diagonal, OptionalType type, Device where) {
+      [](Index rows, std::optional<Index> columns, const Array& diagonal, OptionalType type, Device where) {
         const sf::DeviceScope scope(where);
-        return sf::eye(rows, columns, diagonal, type.value_or(sf::float64));
+        return sf::eye(rows, columns, sf::minimum(diagonal, INT64_MAX).item<Index>(),
+                       type.value_or(sf::float64));
       },
       "n_rows"_a, "n_cols"_a = nb::none(), "k"_a = 0, dtype, nb::kw_only(), device,
       "Ones on diagonal k, and zeros elsewhere.");

@@ -96,7 +96,7 @@ void bind_files(nb::module_& module) {
 }
 
 void bind_runtime(nb::module_& module) {
-  module.attr("__version__") = STREAMFUSE_VERSION;
+  module.attr("version") = STREAMFUSE_VERSION;
   module.def("devices", describe_devices, "Every usable device, the CPU first.");
   module.def("default_device", sf::default_device,
              "The innermost scope's device, or STREAMFUSE_DEVICE's, or 'auto'.");

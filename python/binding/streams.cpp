@@ -25,13 +25,6 @@ Closure trace(const Types& types, const std::function<Scalars(const Scalars&)>& 
   return detail::record_leaves(parameters, function);
 }
 
-/// Known leaves, as an array of one element.
-Array from_leaves(const Scalars& leaves, const sf::DType& dtype) {
-  const Closure constant = trace({sf::int64}, [&](const Scalars& /*index*/) { return leaves; });
-  return detail::to_array(detail::on(detail::map(detail::iota(1), constant), sf::Device()), dtype)
-      .reshape({});
-}
-
 void bind_tracer(nb::module_& module) {
   nb::class_<Scalar>(module, "Scalar")
       .def_ro("dtype", &Scalar::type)
@@ -43,7 +36,7 @@ void bind_tracer(nb::module_& module) {
   module.def("leaves_of", detail::leaves_of);
   module.def("stand_in", detail::stand_in);
   module.def("lift", detail::lift);
-  module.def("from_leaves", from_leaves);
+  define(module, "from_leaves", detail::element_of);
   module.def("declare", [](Scalars values) { return detail::declare(values), values; });
   module.def("read", [](Scalars variables) { return detail::read(variables), variables; });
   module.def("write",

@@ -35,7 +35,6 @@ class Array(_core.ArrayBase):
 
     __slots__ = ()
     __module__ = "streamfuse"
-    __hash__ = None  # type: ignore[assignment]
     __array_priority__ = 1.0
 
     if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class Array(_core.ArrayBase):
 
         def __getitem__(self, key: Any, /) -> Array: ...
         def __neg__(self) -> Array: ...
-        def __add__(self, other: Any, /) -> Array: ...
+        def __add__(self, other: Any, modulus: None = None, /) -> Array: ...
         def __eq__(self, other: Any, /) -> Array: ...  # type: ignore[override]
         def item(self) -> Any: ...
 

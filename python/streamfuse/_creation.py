@@ -32,7 +32,8 @@ def asarray(
         converted = moved if dtype is None or moved.dtype == dtype else _core.astype(moved, dtype)
         if copy is False and converted is not obj:
             raise ValueError(
-                f"asarray: {obj.dtype} on {obj.device} cannot become {converted.dtype} on {converted.device} without a copy"
+                f"asarray: {obj.dtype} on {obj.device} cannot become "
+                f"{converted.dtype} on {converted.device} without a copy"
             )
         return obj.copy() if copy and converted is obj else converted
     if not isinstance(obj, np.ndarray | np.generic) and hasattr(obj, "__dlpack__"):

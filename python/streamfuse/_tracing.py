@@ -38,7 +38,8 @@ class Var:
 
     def __float__(self) -> NoReturn:
         raise TypeError(
-            "a traced value has no number until its kernel runs: use sf.sqrt in place of math.sqrt, and so on, and sf.table to index"
+            "a traced value has no number until its kernel runs: "
+            "use sf.sqrt in place of math.sqrt, and so on, and sf.table to index"
         )
 
     __index__ = __float__
@@ -89,7 +90,9 @@ def lift(function: Callable[..., Any], operands: Sequence[Any]) -> Var:
     def argument(value: Any) -> Any:
         if isinstance(value, Var):
             return _core.stand_in(value.dtype)
-        is_typed_number = isinstance(value, Array | np.ndarray | np.generic) and value.ndim == 0
+        if np.ndim(value) > 0:
+            raise TypeError("a kernel reads an array through sf.table, one element at a time")
+        is_typed_number = isinstance(value, Array | np.ndarray | np.generic)
         return _core.full((), value.item(), value.dtype) if is_typed_number else value
 
     with _core.device("auto"):
@@ -181,7 +184,7 @@ def trace(
 ) -> tuple[_core.Closure, Form]:
     """Records a function of elements of these forms, and gives the form of its result too."""
 
-    def call(leaves: list[_core.Scalar]) -> list[_core.Scalar]:
+    def call(leaves: Sequence[_core.Scalar]) -> list[_core.Scalar]:
         nonlocal result
         value = function(*unflatten(iter(leaves), tuple(parameters)))
         if value is None:
@@ -202,7 +205,7 @@ def result_form(function: Callable[[], Any]) -> Form:
 
 
 def when(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-    """`then() if condition else otherwise()` in a kernel. The side not taken cannot fail, so it can guard an index."""
+    """`then() if condition else otherwise()` in a kernel. The side not taken cannot fail."""
     if not isinstance(condition, Var):
         return then() if condition else otherwise()
     flag = condition.astype(bool)
@@ -223,10 +226,10 @@ def when(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) 
 
 
 def loop_while(start: Any, condition: Callable[[Any], Any], body: Callable[[Any], Any]) -> Any:
-    """`while condition(state): state = body(state)` in a kernel. A Python number adapts to what the body returns."""
+    """`while condition(state): state = body(state)` in a kernel. A Python start takes the body's type."""
     own = form_of(start)
     form = common_form(
-        start, result_form(lambda: body(unflatten(iter(_core.declare(flatten(start, own))), own)))
+        start, result_form(lambda: body(unflatten(iter(_core.read(_core.declare(flatten(start, own)))), own)))
     )
     variables = _core.declare(flatten(start, form))
     _core.begin_loop()
@@ -243,7 +246,7 @@ def loop(begin: Any, end: Any, start: Any, body: Callable[[Any, Any], Any]) -> A
 
 
 class Table:
-    """An array's elements as they are now, for a kernel to index. An index outside them makes the stream raise."""
+    """An array's elements as they are now, for a kernel to index. A bad index makes the stream raise."""
 
     def __init__(self, array: Array) -> None:
         self.shape = array.shape

@@ -6,8 +6,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from . import _core
 from ._array import Array, Axes
 from ._creation import asarray
@@ -34,7 +32,8 @@ class ufunc:
 
     def __init__(self, name: str, nin: int, function: Callable[..., Array] | None = None) -> None:
         self.__name__ = name
-        self.__doc__ = f"{name}({'x' if nin == 1 else 'x1, x2'}, /, out=None, *, where=True, dtype=None), for each element."
+        operands = "x" if nin == 1 else "x1, x2"
+        self.__doc__ = f"{name}({operands}, /, out=None, *, where=True, dtype=None), for each element."
         self.nin = nin
         self._function: Callable[..., Array] = function or getattr(_core, name)
 
@@ -43,7 +42,7 @@ class ufunc:
             operands, out = operands[:-1], operands[-1]
         if dtype is not None:
             operands = tuple(astype(each, dtype) for each in operands)
-        result = lift(self._function, operands) if Var in map(type, operands) else self._function(*operands)
+        result = elementwise(self._function, *operands)
         if where is not True:
             result = _core.where(
                 where,
@@ -66,7 +65,7 @@ class ufunc:
     def _folding(self, table: dict[str, Any], method: str) -> Any:
         if self.__name__ not in table:
             raise TypeError(
-                f"{self.__name__}.{method} is not here: {', '.join(table)} have it; use a stream for the others"
+                f"{self.__name__}.{method} is not here: {', '.join(table)} have it; or use a stream"
             )
         return table[self.__name__]
 
@@ -113,7 +112,10 @@ REDUCTIONS = {
 SCANS = {"add": _core.cumulative_sum, "multiply": _core.cumulative_prod}
 SCATTERS = {
     "add": ("sum", lambda values: values),
-    "subtract": ("sum", lambda values: -(values if np.isscalar(values) else asarray(values))),
+    "subtract": (
+        "sum",
+        lambda values: -values if isinstance(values, int | float) else _core.negative(values),
+    ),
     "multiply": ("prod", lambda values: values),
     "minimum": ("min", lambda values: values),
     "maximum": ("max", lambda values: values),

@@ -1,5 +1,6 @@
 """Linear algebra on stacks of matrices. Factorisations run in LAPACK on the host, and explain says so."""
 
+# ruff: noqa: I001
 from __future__ import annotations
 
 from typing import Any, NamedTuple
@@ -9,28 +10,9 @@ from numpy.linalg import LinAlgError
 from . import _core
 from ._array import Array
 from ._core import (
-    cholesky,
-    cross,
-    det,
-    diagonal,
-    eigvals,
-    eigvalsh,
-    inv,
-    lstsq,
-    matrix_norm,
-    matrix_power,
-    matrix_rank,
-    matrix_transpose,
-    norm,
-    outer,
-    pinv,
-    solve,
-    svdvals,
-    tensordot,
-    trace,
-    vecdot,
-    vector_norm,
-)
+    cholesky, cross, det, diagonal, eigvals, eigvalsh, inv, lstsq, matrix_norm, matrix_power, matrix_rank,
+    matrix_transpose, norm, outer, pinv, solve, svdvals, tensordot, trace, vecdot, vector_norm,
+)  # fmt: skip
 from ._missing import missing_from
 from ._ufuncs import matmul
 
@@ -81,3 +63,10 @@ def slogdet(x: Any, /) -> SlogdetResult:
 def svd(x: Any, /, full_matrices: bool = True, compute_uv: bool = True) -> Any:
     """The singular value decomposition, or only the values."""
     return SVDResult(*_core.svd(x, full_matrices)) if compute_uv else svdvals(x)
+
+
+__all__ = [
+    "LinAlgError", "cholesky", "cross", "det", "diagonal", "eig", "eigh", "eigvals", "eigvalsh", "inv",
+    "lstsq", "matmul", "matrix_norm", "matrix_power", "matrix_rank", "matrix_transpose", "norm", "outer",
+    "pinv", "qr", "slogdet", "solve", "svd", "svdvals", "tensordot", "trace", "vecdot", "vector_norm",
+]  # fmt: skip

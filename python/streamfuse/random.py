@@ -42,15 +42,15 @@ class Generator:
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Size = None) -> Array:
         """Uniform from low up to high."""
-        return self.random(_shape(size, low, high)) * _core.subtract(high, low) + low
+        return _core.add(self.random(_shape(size, low, high)) * _core.subtract(high, low), low)
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Size = None) -> Array:
         """Normal, with that mean and standard deviation."""
-        return self.standard_normal(_shape(size, loc, scale)) * scale + loc
+        return _core.add(self.standard_normal(_shape(size, loc, scale)) * scale, loc)
 
     def exponential(self, scale: Any = 1.0, size: Size = None) -> Array:
         """Exponential, with that mean."""
-        return -_core.log1p(-self.random(_shape(size, scale))) * scale
+        return _core.multiply(-_core.log1p(-self.random(_shape(size, scale))), scale)
 
     def integers(
         self,

@@ -97,7 +97,9 @@ class Indexer {
 
   void add_mask(const Array& mask) {
     const Shape shape = mask.shape();
-    if (!std::ranges::equal(shape, source_.shape.view().subspan(axis_, shape.size()))) {
+    if (!std::ranges::equal(
+            shape, source_.shape.view().subspan(axis_, shape.size()),
+            [](std::int64_t own, std::int64_t extent) { return own == extent || own == 0; })) {
       fail(ErrorKind::index, "a mask of the shape {} does not match the shape {}, from axis {}",
            format_shape(shape), format_shape(source_.shape), axis_);
     }

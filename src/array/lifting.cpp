@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <streamfuse/detail/lifting.hpp>
 
-#include "array/state.hpp"
+#include "array/evaluate.hpp"
 #include "ir/words.hpp"
 #include "plan/request.hpp"
 
@@ -35,6 +35,13 @@ Scalar replay(const ir::Instruction& instruction, std::array<Scalar, 3> in, cons
 std::vector<Type> leaves_of(const DType& dtype) {
   const List<Type> types = ir::leaf_types(dtype);
   return {types.begin(), types.end()};
+}
+
+Array element_of(const std::vector<Scalar>& leaves, const DType& dtype) {
+  if (!dtype.is_record() && dtype != float16) return array_of(Dense{data_of(leaves), dtype, {}, 1, Device()});
+  List<Bits> bits;
+  for (const Scalar& leaf : leaves) bits.push_back(leaf.bits);
+  return constant(dtype, bits, {}, Device());
 }
 
 /// With one element it would be taken for a constant.

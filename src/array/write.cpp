@@ -66,7 +66,8 @@ void store(const Array& target, const Array& source, const std::optional<Array>&
 
 [[noreturn]] void fail_read_only() {
   fail(ErrorKind::value,
-       "assign: a broadcast view repeats its elements, and cannot be written; copy it first");
+       "assign: a broadcast view or a sliding window repeats its elements, and cannot be written; copy it "
+       "first");
 }
 
 void write_view(Array& target, const Array& value) {

@@ -92,7 +92,8 @@ Complex expm1(const Complex& z) {
   const Complex whole = exp(z);
   const Expr half_sine = (z.im * 0.5).apply(Op::sin);
   const Expr near = (z.re.apply(Op::expm1) * z.im.apply(Op::cos)) - (half_sine * half_sine * 2);
-  return {near.where(z.re.abs() < 1, whole.re - 1), whole.im};
+  // Adding zero turns -0 into the +0 that the Array API asks for.
+  return {(near + 0).where(z.re.abs() < 1, whole.re - 1), whole.im};
 }
 
 Complex log(const Complex& z) {

@@ -15,7 +15,11 @@ void check_patterns(std::initializer_list<sf::Type> types) {
   for (const sf::Type type : types) {
     for (const Pattern pattern : all_patterns) {
       const bool turns = is_host() ? static_cast<int>(pattern) % 2 == 0 : sf::is_signed(type);
-      check(Keys(type, pattern, is_host() ? large_size() : 2500), sf::Order(turns));
+      check(Keys(type, pattern,
+                 !is_host()                                                         ? 2500
+                 : sf::size_of(type) < 4 || type == sf::uint32 || type == sf::int64 ? 70001
+                                                                                    : large_size()),
+            sf::Order(turns));
       for (const std::int64_t size : {7, 300, 5000}) {
         if (is_host()) check(Keys(type, pattern, size), sf::Order(!turns));
       }

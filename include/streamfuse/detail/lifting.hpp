@@ -13,6 +13,9 @@ std::vector<Type> leaves_of(const DType& dtype);
 Closure record_leaves(std::vector<Scalar> parameters,
                       const std::function<std::vector<Scalar>(const std::vector<Scalar>&)>& function);
 
+/// Known leaves, as an array with no dimensions in host memory.
+Array element_of(const std::vector<Scalar>& leaves, const DType& dtype);
+
 /// An array that stands for a traced value of this type, to give to an elementwise function.
 Array stand_in(Type type);
 

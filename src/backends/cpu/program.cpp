@@ -26,7 +26,7 @@ namespace {
 constexpr std::int64_t block_multiple = 64;
 constexpr std::int64_t most_blocks = 512;
 /// So that an interrupt is seen soon.
-constexpr std::int64_t largest_block = 1 << 28;
+constexpr std::int64_t largest_block = 1 << 26;
 /// In units of Kernel::cost() times elements: some microseconds, against the cost of sharing it.
 constexpr std::int64_t least_block_work = 1 << 20;
 constexpr std::int64_t least_block_steps = 1 << 15;
