@@ -133,7 +133,7 @@ class Indexer {
   }
 
   const Array& array_;
-  Layout source_;
+  const Layout& source_;
   Layout result_;  ///< Without the arrays' axes.
   int axis_ = 0;
   std::optional<int> picked_axis_;
@@ -178,7 +178,7 @@ Indexed Array::index(std::span<const Index> indices) const {
             share<Place>(Place{*this, {}, counts, layout_of(*this).repeats_elements()}).as_const()};
   }
   Place place = Indexer(*this, indices).place();
-  if (!place.offsets) return {place.base, nullptr};
+  if (!place.offsets) return {std::move(place.base), nullptr};
   place.is_read_only = layout_of(*this).repeats_elements();
   Array elements = gather(place.base, *place.offsets);
   return {std::move(elements), share<Place>(std::move(place)).as_const()};
