@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 BUNDLE = Path(__file__).resolve().parent
 TESTS = [str(BUNDLE / f"bin/{folder}_tests") for folder in ("device", "arrays", "algorithms")]
@@ -79,6 +80,38 @@ class Run:
             "failed": [name for name, outcome in outcomes.items() if outcome == "FAILED"],
         }
 
+    def python(self) -> Result:
+        if sys.version_info[:2] != (3, 12):
+            return {
+                "status": "failed",
+                "reason": "the package was built for Python 3.12; start run with that",
+            }
+        report = self.scratch / "python.xml"
+        # Verbose, so that the log shows how far it came if the time runs out.
+        options = ["--verbose", "-p", "no:cacheprovider", f"--junit-xml={report}"]
+        path = os.pathsep.join(filter(None, [str(BUNDLE / "python"), os.environ.get("PYTHONPATH")]))
+        # The machine's own plugins may not suit our pytest.
+        settings = {
+            "STREAMFUSE_DEVICE": self.device,
+            "PYTHONPATH": path,
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        }
+        result = self.execute(
+            ([sys.executable, "-m", "pytest", *options, str(BUNDLE / "tests/python")], settings)
+        )
+        cases = list(ElementTree.parse(report).iter("testcase")) if report.exists() else []
+
+        def having(*tags: str) -> list[str]:
+            chosen = (case for case in cases if any(child.tag in tags for child in case))
+            return [f"{case.get('classname')}.{case.get('name')}" for case in chosen]
+
+        skipped, failed = having("skipped"), having("failure", "error")
+        return result | {
+            "passed": len(cases) - len(skipped) - len(failed),
+            "skipped": skipped,
+            "failed": failed,
+        }
+
     def opencl(self) -> Result:
         if all(device["name"] != "opencl:0" for device in self.devices):
             return {"status": "skipped", "reason": "there is no OpenCL device"}
@@ -113,6 +146,7 @@ class Run:
 # Each with its share of the time. What one leaves unused goes to those after it.
 PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
     "tests": (3, Run.tests),
+    "python": (2, Run.python),
     "bench": (3, lambda run: run.benchmark([26, 10, 28, 22, 18, 14], "--native")),
     "sanitizer": (1, Run.sanitizer),
     "opencl": (2, Run.opencl),

@@ -33,7 +33,8 @@ add_library(streamfuse SHARED ${sources})
 file(GLOB key_sources backends/cpu/keys/*.cpp)
 set_source_files_properties(${key_sources} PROPERTIES COMPILE_OPTIONS -O3)
 add_library(streamfuse::streamfuse ALIAS streamfuse)
-set_target_properties(streamfuse PROPERTIES VERSION ${PROJECT_VERSION}
+# With no VERSION the file is named by its soname, so a wheel, which cannot hold links, needs one copy.
+set_target_properties(streamfuse PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} VISIBILITY_INLINES_HIDDEN ON)
 target_compile_features(streamfuse PUBLIC cxx_std_20)
 target_compile_options(streamfuse PRIVATE -fno-semantic-interposition)

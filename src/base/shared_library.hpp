@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <optional>
 #include <string>
 
 #include "base/fail.hpp"
@@ -33,12 +34,18 @@ class SharedLibrary {
 
 /// A struct of functions whose first member is their library. Null if it or any of them is missing.
 template <class Api>
-const Api* open_optional(const std::string& name) {
+const Api* open_optional(const std::string& name, int flags = RTLD_LOCAL) {
   try {
-    return new Api{SharedLibrary(name)};
+    return new Api{SharedLibrary(name, flags)};
   } catch (const Error&) {
     return nullptr;
   }
 }
+
+/// The path that a file has if it is in libstreamfuse's folder.
+std::string beside_this_library(const std::string& name);
+
+/// The path of another wheel's file, if this library is the Python package's and the file is there.
+std::optional<std::string> in_site_packages(const std::string& name);
 
 }  // namespace streamfuse

@@ -10,6 +10,8 @@ namespace streamfuse::cpu {
 namespace {
 
 constexpr const char* openblas = "libopenblas.so.0";
+/// The copy that scripts/wheel makes.
+constexpr const char* bundled_openblas = "libopenblas_streamfuse.so";
 
 constexpr int row_major = 101;
 constexpr int as_it_is = 111;
@@ -33,19 +35,25 @@ struct Lapack {
   void* witness = library.find<void>("dgetrf_");  ///< A BLAS alone lacks it.
 };
 
+/// With no name, the wheel's OpenBLAS or else the system's.
 template <class Functions>
 const Functions* open(const std::string& name) {
   // OpenBLAS goes by the CPU's model, and gives one that is newer than itself its oldest kernels.
   const IsaKind kind = host_isa().kind;
-  if (kind == IsaKind::avx512 || kind == IsaKind::avx2) {
-    setenv("OPENBLAS_CORETYPE", kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 0);
-  }
-  return open_optional<Functions>(name.empty() ? openblas : name);
+  constexpr const char* variable = "OPENBLAS_CORETYPE";
+  const bool chooses =
+      (kind == IsaKind::avx512 || kind == IsaKind::avx2) && environment_variable(variable).empty();
+  if (chooses) setenv(variable, kind == IsaKind::avx2 ? "Haswell" : "SkylakeX", 1);
+  const auto* found = open_optional<Functions>(name.empty() ? beside_this_library(bundled_openblas) : name);
+  if (found == nullptr && name.empty()) found = open_optional<Functions>(openblas);
+  // SciPy's OpenBLAS, and those of child processes, make their own choice.
+  if (chooses) unsetenv(variable);
+  return found;
 }
 
 const Lapack* open_lapack() {
   const auto* chosen = open<Lapack>(settings().blas);
-  return chosen != nullptr ? chosen : open<Lapack>(openblas);
+  return chosen != nullptr ? chosen : open<Lapack>("");
 }
 
 }  // namespace

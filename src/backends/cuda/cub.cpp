@@ -1,7 +1,5 @@
 #include "backends/cuda/cub.hpp"
 
-#include <filesystem>
-
 #include "backends/cuda/driver.hpp"
 #include "base/settings.hpp"
 #include "base/shared_library.hpp"
@@ -16,17 +14,11 @@ struct Api {
   bool (*supports)(int driver, int capability) = library.find<bool(int, int)>("streamfuse_cub_supports");
 };
 
-std::string beside_this_library() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&find_cub), &self);
-  return std::filesystem::path(self.dli_fname).replace_filename("libstreamfuse_cub.so");
-}
-
 }  // namespace
 
 decltype(&streamfuse_cub_sort) find_cub(int capability) {
-  static const Api* const api =
-      open_optional<Api>(settings().cub.empty() ? beside_this_library() : settings().cub);
+  static const Api* const api = open_optional<Api>(
+      settings().cub.empty() ? beside_this_library("libstreamfuse_cub.so") : settings().cub);
   return api != nullptr && api->supports(driver().version, capability) ? api->sort : nullptr;
 }
 

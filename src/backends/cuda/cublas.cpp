@@ -23,14 +23,31 @@ struct Api {
   Gemm* zgemm = library.find<Gemm>("cublasZgemmStridedBatched");
 };
 
+const Api* open_from_wheel(int major) {
+  // NVIDIA's wheels for CUDA 13, and for 12.
+  for (const std::string& wheel : {fmt::format("cu{}", major), std::string("cublas")}) {
+    const auto find = [&](const char* name) {
+      return in_site_packages(fmt::format("nvidia/{}/lib/{}.so.{}", wheel, name, major));
+    };
+    const auto cublas = find("libcublas");
+    const auto sibling = find("libcublasLt");
+    if (!cublas || !sibling) continue;
+    // The two must be of one release, and the loader would prefer a toolkit's on LD_LIBRARY_PATH.
+    dlopen(sibling->c_str(), RTLD_NOW | RTLD_LOCAL);
+    return open_optional<Api>(*cublas);
+  }
+  return nullptr;
+}
+
 const Api* open() {
   if (!settings().blas.empty()) return open_optional<Api>(settings().blas);
   for (int major = driver().version / 1000; major >= 12; --major) {
-    for (const char* folder : {"", "/usr/local/cuda/lib64/"}) {
-      if (const Api* found = open_optional<Api>(fmt::format("{}libcublas.so.{}", folder, major))) {
-        return found;
-      }
-    }
+    const std::string soname = fmt::format("libcublas.so.{}", major);
+    const Api* found = open_optional<Api>(soname, RTLD_NOLOAD);
+    if (found == nullptr) found = open_from_wheel(major);
+    if (found == nullptr) found = open_optional<Api>(soname);
+    if (found == nullptr) found = open_optional<Api>("/usr/local/cuda/lib64/" + soname);
+    if (found != nullptr) return found;
   }
   return nullptr;
 }

@@ -48,6 +48,11 @@ std::vector<Candidate> candidates(int newest_major) {
   for (int major = newest_major; major >= oldest_major; --major) {
     const std::string soname = fmt::format("libnvrtc.so.{}", major);
     all.insert(all.begin(), {soname, RTLD_NOLOAD});
+    // NVIDIA's wheels for CUDA 13, and for 12.
+    for (const std::string& wheel : {fmt::format("cu{}", major), std::string("cuda_nvrtc")}) {
+      if (const auto path = in_site_packages(fmt::format("nvidia/{}/lib/{}", wheel, soname)))
+        all.push_back({*path});
+    }
     for (const std::string& folder : folders) {
       for (const std::string& path : matches(fmt::format("{}/{}", folder, soname))) all.push_back({path});
     }
@@ -113,7 +118,8 @@ Nvrtc Nvrtc::find(int newest_major) {
     }
   }
   fail(ErrorKind::device,
-       "NVRTC was not found: install the CUDA toolkit, or set STREAMFUSE_NVRTC to the library. Tried: {}",
+       "NVRTC was not found: install the CUDA toolkit or the Python package's extra streamfuse[cuda], or set "
+       "STREAMFUSE_NVRTC to the library. Tried: {}",
        fmt::join(failures, "; "));
 }
 
