@@ -20,7 +20,7 @@ std::optional<std::string> in_site_packages(const std::string& name) {
   // Two folders above any other copy may be a place where strangers can write, such as /tmp.
   if (folder.filename() != "_native") return std::nullopt;
   std::error_code ignored;
-  const std::filesystem::path path = folder.parent_path().parent_path() / name;
+  std::string path = folder.parent_path().parent_path() / name;
   if (!std::filesystem::exists(path, ignored)) return std::nullopt;
   return path;
 }
