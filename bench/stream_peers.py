@@ -1,4 +1,4 @@
-"""The stream cases in JAX, PyTorch, CuPy or our Python package: stream_peers.py LIBRARY DEVICE SIZE [CASE...]"""
+"""The stream cases in a Python library: stream_peers.py LIBRARY DEVICE SIZE [CASE...]"""
 
 import sys
 from typing import Any

@@ -88,6 +88,9 @@ class Array {
     return element;
   }
 
+  /// The elements as they are stored, in row-major order, to host memory that has room for them.
+  void copy_to(void* memory) const { copy_to(dtype(), {memory, size()}); }
+
   explicit operator bool() const { return item<bool>(); }
 
   const detail::Shared<detail::ArrayState>& state() const { return state_; }

@@ -105,13 +105,7 @@ nb::object item_of(ArrayObject& self) {
   Element element{.type = array.dtype().type(), .device = {}};
   released([&] {
     if (array.size() != 1) static_cast<void>(array.item<bool>());
-    const Array on_host = array.to(sf::Device());
-    sf::eval(on_host);
-    const sf::Shape origin(on_host.ndim(), 0);
-    if (sf::try_read(on_host, origin, element.bytes.data(), element.device)) return;
-    const sf::DeviceScope here{sf::Device()};
-    const Array alone = sf::copy(on_host);
-    std::memcpy(element.bytes.data(), sf::raw_memory(alone).handle, sf::size_of(element.type));
+    array.copy_to(element.bytes.data());
   });
   return number_of(element);
 }

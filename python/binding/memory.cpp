@@ -56,20 +56,23 @@ int get_bytes(PyObject* self, Py_buffer* view, int flags) {
   return PyBuffer_FillInfo(view, self, bytes.first, bytes.count, static_cast<int>(bytes.is_read_only), flags);
 }
 
-nb::object to_numpy(const Array& x, bool shares) {
+nb::object copy_to_numpy(const Array& x) {
+  static const nb::handle empty = nb::object(nb::module_::import_("numpy").attr("empty")).release();
+  nb::object host = empty(released([&] { return x.shape(); }), to_python(x.dtype()));
+  const BufferView view(host, PyBUF_WRITABLE);
+  released([&] { x.copy_to(view->buf); });
+  return host;
+}
+
+nb::object share_with_numpy(const Array& pinned) {
   static const nb::handle ndarray = nb::object(nb::module_::import_("numpy").attr("ndarray")).release();
-  const auto [pinned, memory] = released([&] {
-    const sf::DeviceScope here{sf::Device()};
-    if (!shares) sf::eval(x);
-    const Array own = shares ? x : sf::copy(x.to(sf::Device()));
-    return std::pair(own, sf::raw_memory(own));
-  });
+  const sf::RawMemory memory = released([&] { return sf::raw_memory(pinned); });
   const sf::Shape shape = pinned.shape();
   std::int64_t end = pinned.size() == 0 ? 0 : memory.offset_bytes + pinned.dtype().itemsize();
   for (std::size_t axis = 0; axis < shape.size() && end > 0; ++axis)
     end += (shape[axis] - 1) * std::max<std::int64_t>(memory.stride_bytes[axis], 0);
   return ndarray(shape, to_python(pinned.dtype()),
-                 Bytes{pinned, memory.handle, end, shares && sf::is_read_only(pinned)},
+                 Bytes{pinned, memory.handle, end, sf::is_read_only(pinned)},
                  std::min(end, memory.offset_bytes), memory.stride_bytes);
 }
 
@@ -142,7 +145,8 @@ void bind_memory(nb::module_& module) {
   const nb::class_<Bytes> bytes(module, "Bytes", nb::type_slots(slots.data()));
   module.def("upload", upload, "ndarray"_a, "device"_a.none());
   module.def("share", share);
-  module.def("to_numpy", to_numpy);
+  module.def("copy_to_numpy", copy_to_numpy);
+  module.def("share_with_numpy", share_with_numpy);
   module.def("dlpack_device", dlpack_device);
   module.def("export_dlpack", export_dlpack);
   module.def("import_dlpack", import_dlpack);

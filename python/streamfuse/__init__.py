@@ -20,8 +20,9 @@ from ._core import (
     run_length_encode, run_offsets, scan_by_key, scan_segments, scatter_reduce, set_difference,
     set_intersection, set_symmetric_difference, set_union, setdiff1d, setxor1d, sliding_window_view,
     sort_by_key, sort_segments, sort_segments_by_key, sorted_until, squeeze, stack, take, take_along_axis,
-    tensordot, tile, top_k, tril, triu, union1d, unique_values, unstack, vecdot, zeros, version as __version__,
+    tensordot, tile, top_k, tril, triu, union1d, unique_values, unstack, vecdot, zeros,
 )  # fmt: skip
+from ._core import version as __version__
 from ._creation import (
     array, asarray, empty_like, full_like, identity, load, meshgrid, ones, ones_like, save, savez,
     savez_compressed, zeros_like,

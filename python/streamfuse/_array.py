@@ -187,6 +187,8 @@ class Array(_core.ArrayBase):
         return sf
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        if dtype is None and copy is None:
+            return _core.copy_to_numpy(self)  # type: ignore[return-value]
         return _foreign.to_numpy(self, dtype, copy)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **kwargs: Any) -> Any:

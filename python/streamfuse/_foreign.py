@@ -21,8 +21,8 @@ def to_numpy(x: sf.Array, dtype: Any, copy: bool | None) -> np.ndarray[Any, Any]
     """A copy, unless sharing is asked for: shared memory can no longer be computed lazily."""
     if copy is False and (x.__dlpack_device__()[0] != CPU or (dtype is not None and x.dtype != dtype)):
         raise ValueError(f"NumPy cannot have {x.dtype} on {x.device} as {dtype or x.dtype} without a copy")
-    host: np.ndarray[Any, Any] = _core.to_numpy(x, copy is False)  # type: ignore[assignment]
-    return host if dtype is None else host.astype(dtype, copy=False)
+    host: Any = _core.share_with_numpy(x) if copy is False else _core.copy_to_numpy(x)
+    return np.asarray(host, dtype)
 
 
 def share(host: np.ndarray[Any, Any], device: str | None) -> sf.Array:

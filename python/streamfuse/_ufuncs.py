@@ -37,7 +37,12 @@ class ufunc:
         self.nin = nin
         self._function: Callable[..., Array] = function or getattr(_core, name)
 
-    def __call__(self, *operands: Any, out: Any = None, where: Any = True, dtype: Any = None) -> Any:
+    def __call__(self, *operands: Any, **options: Any) -> Any:
+        if options or len(operands) != self.nin or type(operands[0]) is Var or type(operands[-1]) is Var:
+            return self._call(operands, **options)
+        return self._function(*operands)
+
+    def _call(self, operands: tuple[Any, ...], out: Any = None, where: Any = True, dtype: Any = None) -> Any:
         if len(operands) == self.nin + 1 and out is None:
             operands, out = operands[:-1], operands[-1]
         if dtype is not None:
