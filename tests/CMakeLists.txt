@@ -141,6 +141,11 @@ add_test(NAME cuda.AlgorithmsOnAGpu COMMAND algorithms_tests)
 set_tests_properties(cuda.StreamsOnAGpu cuda.ArraysOnAGpu cuda.AlgorithmsOnAGpu PROPERTIES LABELS cuda SKIP_RETURN_CODE 77
   ENVIRONMENT "${shared_environment};STREAMFUSE_DEVICE=cuda:0;STREAMFUSE_TEST_OPTIONAL=1")
 
+if(STREAMFUSE_PYTHON)
+  add_test(NAME package.python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check_python ${PROJECT_BINARY_DIR} ${Python_EXECUTABLE})
+  set_tests_properties(package.python PROPERTIES LABELS host ENVIRONMENT "${shared_environment}" RESOURCE_LOCK install)
+endif()
+
 foreach(compiler IN ITEMS ${CMAKE_CXX_COMPILER} ${CLANG})
   cmake_path(GET compiler FILENAME name)
   add_test(NAME package.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check ${PROJECT_BINARY_DIR} ${compiler})

@@ -44,6 +44,8 @@ struct RawMemory {
 RawMemory raw_memory(const Array& array);
 
 bool is_read_only(const Array& array);
+/// Whether a write to it could be seen through a view, or by other code.
+bool shares_elements(const Array& array);
 
 /// The CUcontext or cl_context that a device's memory belongs to; null for the CPU.
 void* native_context(Device device);

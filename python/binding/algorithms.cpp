@@ -1,4 +1,6 @@
 // Sorting, searching, grouping and random numbers.
+#include <nanobind/stl/array.h>
+
 #include "casters.hpp"
 
 namespace binding {
@@ -50,8 +52,9 @@ void bind_sorting(nb::module_& module) {
   define(
       module, "argsort_by",
       [](const Arrays& keys, const std::optional<std::vector<bool>>& descends, int axis) {
-        if (descends && descends->size() != keys.size())
+        if (descends && descends->size() != keys.size()) {
           throw sf::Error(sf::ErrorKind::value, "argsort_by: give a direction for each key");
+        }
         std::vector<sf::SortKey> all;
         for (const Array& key : keys) all.push_back({key, Order(descends && (*descends)[all.size()])});
         return sf::argsort_by(all, axis);
@@ -165,9 +168,15 @@ void bind_algorithms(nb::module_& module) {
   bind_sorting(module);
   bind_searching(module);
   bind_grouping(module);
+  using State = std::array<std::uint64_t, 2>;
   // These keep the GIL while they take a draw, so that threads may share a generator.
   nb::class_<sf::Random>(module, "Random")
       .def(nb::init<std::uint64_t>())
+      .def("__getstate__", [](const sf::Random& self) { return std::bit_cast<State>(self); })
+      .def("__setstate__",
+           [](sf::Random& self, const State& state) {
+             new (&self) sf::Random(std::bit_cast<sf::Random>(state));
+           })
       .def("uniform", &sf::Random::uniform)
       .def("normal", &sf::Random::normal)
       .def("integers", &sf::Random::integers)

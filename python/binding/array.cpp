@@ -11,7 +11,6 @@ PyTypeObject* base_type = nullptr;
 /// The subclass that has the methods.
 PyTypeObject* array_type = nullptr;
 nb::handle numpy_types;
-nb::handle numpy_asarray;
 
 ArrayObject& self_of(PyObject* object) { return *reinterpret_cast<ArrayObject*>(object); }
 
@@ -57,19 +56,24 @@ PyObject* binary(PyObject* left, PyObject* right) {
   });
 }
 
-template <void (*Update)(Array&, const Array&)>
+template <Array (*Function)(const Array&, const Array&)>
 PyObject* in_place(PyObject* self, PyObject* other) {
   return guarded<PyObject*>(nullptr, [&] {
-    const auto operand = as_operand(other);
+    const auto operand = self_of(self).is_scalar() ? std::nullopt : as_operand(other);
     if (!operand) return Py_NewRef(Py_NotImplemented);
-    released([&, &target = self_of(self).array()] { Update(target, *operand); });
+    released([&, &target = self_of(self).array()] { sf::assign_result(target, Function(target, *operand)); });
     return Py_NewRef(self);
   });
 }
 
-template <Array (*Function)(const Array&, const Array&)>
-void update(Array& target, const Array& operand) {
-  sf::assign_result(target, Function(target, operand));
+/// A list times an integer repeats the list.
+PyObject* multiply(PyObject* left, PyObject* right) {
+  const auto repeats = [](PyObject* sequence, PyObject* count) {
+    return (PyList_Check(sequence) || PyTuple_Check(sequence)) && self_of(count).is_scalar() &&
+           self_of(count).is_one_integer();
+  };
+  return repeats(left, right) || repeats(right, left) ? Py_NewRef(Py_NotImplemented)
+                                                      : binary<sf::multiply>(left, right);
 }
 
 template <PyObject* (*Slot)(PyObject*, PyObject*)>
@@ -80,7 +84,10 @@ PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus)
 PyObject* compare(PyObject* left, PyObject* right, int operation) {
   static constexpr std::array slots{binary<sf::less>,      binary<sf::less_equal>, binary<sf::equal>,
                                     binary<sf::not_equal>, binary<sf::greater>,    binary<sf::greater_equal>};
-  return slots[operation](left, right);
+  if (right != Py_None || (operation != Py_EQ && operation != Py_NE)) return slots[operation](left, right);
+  return guarded<PyObject*>(nullptr, [&] {
+    return to_python(sf::full_like(self_of(left).array(), operation == Py_NE, sf::boolean)).release().ptr();
+  });
 }
 
 nb::object number_of(const Element& element) {
@@ -102,6 +109,7 @@ nb::object number_of(const Element& element) {
 nb::object item_of(ArrayObject& self) {
   if (!self.made) return number_of(self.element);
   const Array& array = *self.made;
+  if (array.dtype().is_record()) return nb::module_::import_("numpy").attr("asarray")(array).attr("item")();
   Element element{.type = array.dtype().type(), .device = {}};
   released([&] {
     if (array.size() != 1) static_cast<void>(array.item<bool>());
@@ -118,8 +126,7 @@ PyObject* to_number(PyObject* self) {
 PyObject* to_index(PyObject* self) {
   return guarded<PyObject*>(nullptr, [&] {
     ArrayObject& object = self_of(self);
-    if ((object.made && object.made->ndim() > 0) ||
-        !sf::is_integer(object.made ? object.made->dtype().type() : object.element.type)) {
+    if (!object.is_one_integer()) {
       throw sf::Error(sf::ErrorKind::type, "only an integer array with no dimensions is an index");
     }
     return item_of(object).release().ptr();
@@ -168,10 +175,11 @@ std::vector<PyType_Slot> slots() {
   static std::array methods{PyMethodDef{"item", item, METH_NOARGS, "The only element, as a Python number."},
                             PyMethodDef{}};
 #define OPERATOR(name, function) \
-  slot(Py_nb_##name, binary<sf::function>), slot(Py_nb_inplace_##name, in_place<update<sf::function>>)
+  slot(Py_nb_##name, binary<sf::function>), slot(Py_nb_inplace_##name, in_place<sf::function>)
   return {OPERATOR(add, add),
           OPERATOR(subtract, subtract),
-          OPERATOR(multiply, multiply),
+          slot(Py_nb_multiply, multiply),
+          slot(Py_nb_inplace_multiply, in_place<sf::multiply>),
           OPERATOR(true_divide, divide),
           OPERATOR(floor_divide, floor_divide),
           OPERATOR(remainder, remainder),
@@ -182,7 +190,7 @@ std::vector<PyType_Slot> slots() {
           OPERATOR(rshift, bitwise_right_shift),
           OPERATOR(matrix_multiply, matmul),
           slot(Py_nb_power, without_modulus<binary<sf::pow>>),
-          slot(Py_nb_inplace_power, without_modulus<in_place<update<sf::pow>>>),
+          slot(Py_nb_inplace_power, without_modulus<in_place<sf::pow>>),
           slot(Py_nb_negative, unary<sf::negative>),
           slot(Py_nb_positive, unary<sf::positive>),
           slot(Py_nb_absolute, unary<sf::abs>),
@@ -209,6 +217,11 @@ ArrayObject* as_ours(nb::handle object) {
 }
 
 nb::object to_python(Array array) { return make_object(std::move(array), {}); }
+nb::object to_python(Created created) {
+  nb::object object = to_python(std::move(created.array));
+  self_of(object.ptr()).was_created = true;
+  return object;
+}
 nb::object to_python(const Element& element) { return make_object(std::nullopt, element); }
 
 std::optional<Array> as_operand(nb::handle object) {
@@ -217,22 +230,25 @@ std::optional<Array> as_operand(nb::handle object) {
   if (PyFloat_CheckExact(raw)) return Array(PyFloat_AS_DOUBLE(raw));
   if (PyBool_Check(raw)) return Array(raw == Py_True);
   if (PyLong_Check(raw)) return from_integer(raw);
-  if (PyComplex_CheckExact(raw))
+  if (PyComplex_CheckExact(raw)) {
     return Array(std::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw)));
-  if (!PyList_Check(raw) && !PyTuple_Check(raw) && !nb::isinstance(object, numpy_types)) return std::nullopt;
-  return upload(numpy_asarray(object, nb::none(), "C"), sf::Device());
+  }
+  if (!PyList_Check(raw) && !PyTuple_Check(raw) && !PyRange_Check(raw) &&
+      !nb::isinstance(object, numpy_types)) {
+    return std::nullopt;
+  }
+  return upload(object, nb::none(), sf::Device());
 }
 
 Array as_array(nb::handle object) {
   if (auto operand = as_operand(object)) return *std::move(operand);
   if (nb::hasattr(object, "__streamfuse_array__")) return as_array(object.attr("__streamfuse_array__")());
-  return upload(numpy_asarray(object, nb::none(), "C"), sf::Device());
+  return upload(object, nb::none(), sf::Device());
 }
 
 void bind_array(nb::module_& module) {
   const nb::module_ numpy = nb::module_::import_("numpy");
   numpy_types = nb::make_tuple(numpy.attr("ndarray"), numpy.attr("generic")).release();
-  numpy_asarray = nb::object(numpy.attr("asarray")).release();
   std::vector<PyType_Slot> all = slots();
   PyType_Spec spec{"streamfuse._core.ArrayBase", sizeof(ArrayObject), 0,
                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION, all.data()};

@@ -16,6 +16,15 @@ struct ArrayObject {
   PyObject head;
   std::optional<Array> made;
   Element element;
+  bool was_created;
+
+  bool is_scalar() const {
+    return !made || (!was_created && made->ndim() == 0 && !sf::shares_elements(*made));
+  }
+  bool is_one_integer() const {
+    if (!made) return sf::is_integer(element.type);
+    return !made->dtype().is_record() && sf::is_integer(made->dtype().type()) && made->ndim() == 0;
+  }
 
   Array& array() {
     if (!made) made.emplace(element.bytes.data(), element.type, sf::Shape(), element.device);
@@ -27,8 +36,8 @@ struct ArrayObject {
 ArrayObject* as_ours(nb::handle object);
 nb::object to_python(const Element& element);
 
-/// A copy of a NumPy array's elements.
-Array upload(nb::handle ndarray, sf::Device device);
+/// A copy of what NumPy makes of the object.
+Array upload(nb::handle object, nb::handle wanted, sf::Device device);
 
 PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);

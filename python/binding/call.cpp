@@ -27,8 +27,9 @@ void on_interrupt(int signal) {
 void watch_interrupts() {
   struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
-  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0)
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0) {
     return;
+  }
   if (pythons_handler == nullptr) pythons_handler = action.sa_handler;
   if (action.sa_handler != pythons_handler) return;
   action.sa_handler = on_interrupt;
@@ -96,7 +97,8 @@ void raise(const sf::Error& error) {
     case sf::ErrorKind::singular: type = from_numpy("numpy.linalg", "LinAlgError"); break;
     default: type = nb::borrow(PyExc_RuntimeError);
   }
-  PyErr_SetString(type.ptr(), error.what());
+  PyErr_SetObject(type.ptr(),
+                  nb::steal(PyUnicode_DecodeFSDefault(error.what())).attr("replace")("sf::", "sf.").ptr());
 }
 
 }  // namespace

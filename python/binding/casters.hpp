@@ -20,6 +20,13 @@ std::optional<Array> as_operand(nb::handle object);
 Array as_array(nb::handle object);
 nb::object to_python(Array array);
 
+/// A result with no dimensions is like one of NumPy's scalars, which `+=` replaces rather than changes,
+/// unless it is a view or was made as one of these.
+struct Created {
+  Array array;
+};
+nb::object to_python(Created created);
+
 sf::DType as_dtype(nb::handle object);
 nb::object to_python(const sf::DType& dtype);
 
@@ -81,6 +88,14 @@ struct type_caster<streamfuse::Array> : converting_caster<streamfuse::Array, typ
 };
 
 template <>
+struct type_caster<binding::Created> {
+  static constexpr auto Name = const_name("streamfuse.Array");
+  static handle from_cpp(binding::Created created, rv_policy, cleanup_list*) noexcept {
+    return binding::to_python(std::move(created)).release();
+  }
+};
+
+template <>
 struct type_caster<streamfuse::DType> : converting_caster<streamfuse::DType, type_caster<streamfuse::DType>> {
   static constexpr auto Name = io_name("numpy.typing.DTypeLike", "numpy.dtype[typing.Any]");
   static streamfuse::DType convert(handle source) { return binding::as_dtype(source); }
@@ -110,8 +125,9 @@ struct type_caster<streamfuse::Axes> : converting_caster<streamfuse::Axes, type_
   static streamfuse::Axes convert(handle source) {
     if (source.is_none()) return {};
     std::vector<int> axes;
-    for (const std::int64_t axis : binding::as_integers(source))
+    for (const std::int64_t axis : binding::as_integers(source)) {
       axes.push_back(std::clamp<std::int64_t>(axis, INT_MIN, INT_MAX));
+    }
     return axes;
   }
 };

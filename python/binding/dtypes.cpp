@@ -57,8 +57,9 @@ void add_fields(nb::handle dtype, const std::string& path, std::size_t offset,
 
 sf::DType as_dtype(nb::handle object) {
   for (std::size_t index = 0; index < type_count; ++index) {
-    if (object.is(known().dtypes[index]) || object.is(known().scalars[index]))
+    if (object.is(known().dtypes[index]) || object.is(known().scalars[index])) {
       return static_cast<sf::Type>(index);
+    }
   }
   const nb::object dtype = known().make_dtype(object);
   if (dtype.attr("names").is_none()) return number_type(dtype);
@@ -92,8 +93,9 @@ sf::Shape as_integers(nb::handle object) {
     return value;
   };
   if (PyLong_Check(object.ptr()) || !nb::hasattr(object, "__len__") ||
-      nb::getattr(object, "ndim", nb::int_(1)).equal(nb::int_(0)))
+      nb::getattr(object, "ndim", nb::int_(1)).equal(nb::int_(0))) {
     return {integer(object)};
+  }
   sf::Shape integers;
   for (const nb::handle item : object) integers.push_back(integer(item));
   return integers;
@@ -101,8 +103,9 @@ sf::Shape as_integers(nb::handle object) {
 
 nb::object to_python(const sf::Shape& shape) {
   nb::object extents = nb::steal(PyTuple_New(std::ssize(shape)));
-  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     PyTuple_SET_ITEM(extents.ptr(), axis, PyLong_FromLongLong(shape[axis]));
+  }
   return extents;
 }
 

@@ -20,17 +20,19 @@ void bind_creation(nb::module_& module) {
   for (const char* name : {"zeros", "empty"}) {
     define(
         module, name,
-        [](const Shape& shape, const std::optional<sf::DType>& type, Device where) {
+        [](const Shape& shape, const std::optional<sf::DType>& type, std::string_view /*order*/,
+           Device where) {
           const sf::DeviceScope scope(where);
-          return sf::zeros(shape, type.value_or(sf::float64));
+          return Created{sf::zeros(shape, type.value_or(sf::float64))};
         },
-        "shape"_a, dtype, nb::kw_only(), device, "Zeros, which take no memory until they are stored.");
+        "shape"_a, dtype, "order"_a = "C", nb::kw_only(), device,
+        "Zeros, which take no memory until they are stored.");
   }
   define(
       module, "full",
       [](const Shape& shape, const Array& value, OptionalType type, Device where) {
         const sf::DeviceScope scope(where);
-        return sf::full(shape, value, type);
+        return Created{sf::full(shape, value, type)};
       },
       "shape"_a, "fill_value"_a, dtype, nb::kw_only(), device, "The value, repeated.");
   define(
@@ -82,8 +84,9 @@ void bind_elementwise(nb::module_& module) {
 
 void bind_reductions(nb::module_& module) {
   const auto axis = "axis"_a.none();
-  for (const auto& [name, function] : {named("sum", sf::sum), {"prod", sf::prod}})
+  for (const auto& [name, function] : {named("sum", sf::sum), {"prod", sf::prod}}) {
     define(module, name, function, "x"_a, axis, "keepdims"_a, "dtype"_a.none());
+  }
   using Plain = Array (*)(const Array&, const Axes&, bool);
   for (const auto& [name, function] : {std::pair<const char*, Plain>("min", sf::min),
                                        {"max", sf::max},
@@ -93,10 +96,12 @@ void bind_reductions(nb::module_& module) {
                                        {"count_nonzero", sf::count_nonzero}}) {
     define(module, name, function, "x"_a, axis, "keepdims"_a);
   }
-  for (const auto& [name, function] : {named("argmin", sf::argmin), {"argmax", sf::argmax}})
+  for (const auto& [name, function] : {named("argmin", sf::argmin), {"argmax", sf::argmax}}) {
     define(module, name, function, "x"_a, axis, "keepdims"_a);
-  for (const auto& [name, function] : {named("var", sf::var), {"std", sf::stddev}})
+  }
+  for (const auto& [name, function] : {named("var", sf::var), {"std", sf::stddev}}) {
     define(module, name, function, "x"_a, axis, "keepdims"_a, "correction"_a);
+  }
   for (const auto& [name, function] :
        {named("cumulative_sum", sf::cumulative_sum), {"cumulative_prod", sf::cumulative_prod}}) {
     define(module, name, function, "x"_a, nb::kw_only(), "axis"_a = nb::none(), "dtype"_a = nb::none(),

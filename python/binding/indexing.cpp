@@ -15,10 +15,10 @@ std::span<PyObject* const> parts_of(PyObject* const& key) {
   return {PySequence_Fast_ITEMS(key), static_cast<std::size_t>(PyTuple_GET_SIZE(key))};
 }
 
-/// Python's integers and NumPy's, and an element that was read from one of our arrays of them.
+/// Python's integers and NumPy's, and our arrays that are one.
 bool is_integer(PyObject* part) {
   if (PyLong_CheckExact(part)) return true;
-  if (const ArrayObject* const ours = as_ours(part)) return !ours->made && sf::is_integer(ours->element.type);
+  if (const ArrayObject* const ours = as_ours(part)) return ours->is_one_integer();
   return PyIndex_Check(part) != 0 && !PyBool_Check(part) && PySequence_Check(part) == 0;
 }
 
@@ -90,6 +90,14 @@ bool encode(PyObject* value, sf::Type type, Element& element) {
   });
 }
 
+/// A Python number that no integer type holds is refused, where an array's elements would saturate.
+void check_whole(PyObject* value) {
+  if (!PyLong_Check(value) && !PyFloat_CheckExact(value)) return;
+  if (sf::is_float(as_array(nb::int_(nb::handle(value))).dtype().type())) {
+    throw sf::Error(sf::ErrorKind::value, "the number does not fit an integer type");
+  }
+}
+
 }  // namespace
 
 PyObject* get_item(PyObject* self, PyObject* key) {
@@ -124,6 +132,7 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
         sf::try_write(array, point.index, element.bytes.data())) {
       return 0;
     }
+    if (!array.dtype().is_record() && sf::is_integer(array.dtype().type())) check_whole(value);
     const bool makes_records =
         array.dtype().is_record() && !PyUnicode_Check(key) && as_ours(value) == nullptr;
     const Array source = makes_records ? as_array(nb::module_::import_("numpy").attr("array")(

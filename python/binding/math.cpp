@@ -157,10 +157,12 @@ void bind_everyday(nb::module_& module) {
                                        {"ptp", sf::ptp}}) {
     define(module, name, function, "x"_a, axis, keep);
   }
-  for (const auto& [name, function] : {named("nanvar", sf::nanvar), {"nanstd", sf::nanstd}})
+  for (const auto& [name, function] : {named("nanvar", sf::nanvar), {"nanstd", sf::nanstd}}) {
     define(module, name, function, "x"_a, axis, keep, "correction"_a = 0);
-  for (const auto& [name, function] : {named("nanargmin", sf::nanargmin), {"nanargmax", sf::nanargmax}})
+  }
+  for (const auto& [name, function] : {named("nanargmin", sf::nanargmin), {"nanargmax", sf::nanargmax}}) {
     define(module, name, function, "x"_a, axis, keep);
+  }
   define(module, "nancumsum", sf::nancumsum, "x"_a, axis, "Running sums, with NaN as 0.");
   define(module, "nancumprod", sf::nancumprod, "x"_a, axis, "Running products, with NaN as 1.");
   define(module, "nanquantile", sf::nanquantile, "x"_a, "q"_a, axis, keep,

@@ -28,8 +28,9 @@ class BufferView {
 
 sf::Shape in_elements(sf::Shape stride_bytes, std::int64_t itemsize) {
   for (std::int64_t& stride : stride_bytes) {
-    if (stride % itemsize != 0)
+    if (stride % itemsize != 0) {
       throw nb::buffer_error("strides that are not whole elements cannot be shared; make a copy");
+    }
     stride /= itemsize;
   }
   return stride_bytes;
@@ -69,8 +70,9 @@ nb::object share_with_numpy(const Array& pinned) {
   const sf::RawMemory memory = released([&] { return sf::raw_memory(pinned); });
   const sf::Shape shape = pinned.shape();
   std::int64_t end = pinned.size() == 0 ? 0 : memory.offset_bytes + pinned.dtype().itemsize();
-  for (std::size_t axis = 0; axis < shape.size() && end > 0; ++axis)
+  for (std::size_t axis = 0; axis < shape.size() && end > 0; ++axis) {
     end += (shape[axis] - 1) * std::max<std::int64_t>(memory.stride_bytes[axis], 0);
+  }
   return ndarray(shape, to_python(pinned.dtype()),
                  Bytes{pinned, memory.handle, end, sf::is_read_only(pinned)},
                  std::min(end, memory.offset_bytes), memory.stride_bytes);
@@ -133,7 +135,16 @@ Array import_dlpack(nb::handle capsule, sf::Device device) {
 
 }  // namespace
 
-Array upload(nb::handle ndarray, sf::Device device) {
+Array upload(nb::handle object, nb::handle wanted, sf::Device device) {
+  static const nb::handle asarray = nb::object(nb::module_::import_("numpy").attr("asarray")).release();
+  if (std::string_view(Py_TYPE(object.ptr())->tp_name) == "MaskedArray") {
+    throw sf::Error(sf::ErrorKind::type,
+                    "a masked array's mask would be lost; use its filled() or compressed()");
+  }
+  nb::object ndarray = asarray(object, wanted, "C");
+  if (const nb::object own = ndarray.attr("dtype"); !nb::cast<bool>(own.attr("isnative"))) {
+    ndarray = ndarray.attr("astype")(own.attr("newbyteorder")("="));
+  }
   const sf::DType dtype = as_dtype(ndarray.attr("dtype"));
   const BufferView view(ndarray, PyBUF_ND);
   return released([&] { return Array(view->buf, dtype, view.shape(), device); });
@@ -143,7 +154,12 @@ void bind_memory(nb::module_& module) {
   static const std::array slots{PyType_Slot{Py_bf_getbuffer, reinterpret_cast<void*>(get_bytes)},
                                 PyType_Slot{}};
   const nb::class_<Bytes> bytes(module, "Bytes", nb::type_slots(slots.data()));
-  module.def("upload", upload, "ndarray"_a, "device"_a.none());
+  module.def(
+      "upload",
+      [](nb::handle object, nb::handle dtype, sf::Device device) {
+        return Created{upload(object, dtype, device)};
+      },
+      "object"_a.none(), "dtype"_a.none(), "device"_a.none());
   module.def("share", share);
   module.def("copy_to_numpy", copy_to_numpy);
   module.def("share_with_numpy", share_with_numpy);

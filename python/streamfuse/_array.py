@@ -155,6 +155,9 @@ class Array(_core.ArrayBase):
     def __round__(self, digits: int | None = None) -> Any:
         return round(self.item(), digits)
 
+    def __trunc__(self) -> int:
+        return int(self)
+
     def __divmod__(self, other: Any) -> tuple[Array, Array]:
         return self // other, self % other
 

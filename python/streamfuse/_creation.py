@@ -39,12 +39,9 @@ def asarray(
     if not isinstance(obj, np.ndarray | np.generic) and hasattr(obj, "__dlpack__"):
         shared = _foreign.from_dlpack(obj, device=device if copy is False else None)
         return asarray(shared, dtype, device=device, copy=copy is not False)
-    if type(obj).__name__ == "MaskedArray":
-        raise TypeError("asarray: a masked array's mask would be lost; use its filled() or compressed()")
-    if copy is False:
+    if copy is False and type(obj).__name__ != "MaskedArray":
         return _foreign.share(np.asarray(obj, dtype, copy=False), device)
-    host = np.asarray(obj, dtype, "C")
-    return _core.upload(host if host.dtype.isnative else host.astype(host.dtype.newbyteorder("=")), device)
+    return _core.upload(obj, dtype, device)
 
 
 def array(

@@ -115,7 +115,12 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
         results: list[sf.Array] = []
 
         def borrow(value: Any) -> Any:
-            if isinstance(value, sf.Array) or not hasattr(value, "__dlpack__"):
+            is_numpy = isinstance(value, np.ndarray)
+            if (
+                isinstance(value, sf.Array)
+                or not hasattr(value, "__dlpack__")
+                or (is_numpy and value.dtype.kind not in "biufcV")
+            ):
                 return value
             package = next(
                 kind for kind in reversed(type(value).__mro__) if hasattr(kind, "__dlpack__")
@@ -125,6 +130,9 @@ def fuse(function: Callable[..., Any]) -> Callable[..., Any]:
                 if hasattr(value, "__array_namespace__")
                 else sys.modules[package.partition(".")[0]]
             )
+            if is_numpy and not (value.dtype.isnative and value.flags.aligned):
+                value = np.array(value, value.dtype.newbyteorder("="))
+                value.flags.writeable = False  # A write would go to this copy.
             return sf.asarray(value, copy=False)
 
         def own(value: Any) -> Any:

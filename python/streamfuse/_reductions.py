@@ -8,7 +8,15 @@ from typing import Any
 from . import _core
 from ._array import Array, Axes
 from ._creation import asarray
-from ._ufuncs import deliver
+from ._ufuncs import deliver as deliver_broadcast
+
+
+def deliver(result: Array, out: Any) -> Any:
+    if out is None:
+        return result
+    if out.shape != result.shape:
+        raise ValueError(f"the result has the shape {result.shape}, but `out` has {out.shape}")
+    return deliver_broadcast(result, out)
 
 
 def _named(function: Callable[..., Any], name: str, doc: str) -> Any:
@@ -111,8 +119,8 @@ def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = No
     )
 
 
-def _shares(percents: Any) -> Array:
-    return asarray(percents, float, device="auto") / 100
+def _shares(percents: Any) -> Any:
+    return (percents if isinstance(percents, int | float) else asarray(percents, float, device="auto")) / 100
 
 
 def percentile(x: Any, q: Any, axis: Axes = None, *, keepdims: bool = False) -> Array:

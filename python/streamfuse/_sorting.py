@@ -141,5 +141,7 @@ def histogram(
     x: Any, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Any = None
 ) -> tuple[Array, Array]:
     """Counts in equal bins, or between given edges, and the edges."""
-    counts, edges = _core.histogram(x, bins, range and tuple(map(float, range)), weights)
+    counts, edges = _core.histogram(
+        x, bins, None if range is None else (float(range[0]), float(range[1])), weights
+    )
     return (counts / _core.diff(edges) / counts.sum() if density else counts), edges

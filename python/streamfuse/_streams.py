@@ -12,7 +12,7 @@ import numpy as np
 from . import _core
 from ._array import Array
 from ._creation import asarray
-from ._tracing import Form, Table, common_form, dtype_of, flatten, form_of, trace
+from ._tracing import Form, Table, common_form, dtype_of, flatten, form_of, nested, settled_form, trace
 
 Kernel = Callable[..., Any]
 BOOL, INDEX = np.dtype(bool), np.dtype(np.int64)
@@ -56,7 +56,7 @@ class Stream:
         return trace(is_before, [self._form] * 2, BOOL)[0]
 
     def _fold(self, initial: Any, combine: Kernel) -> tuple[list[_core.Scalar], _core.Closure, Form]:
-        form = common_form(initial, self._form)
+        form = settled_form(common_form(initial, self._form), lambda each: trace(combine, [each, each])[1])
         return flatten(initial, form), trace(combine, [form, form], form)[0], form
 
     def on(self, device: str) -> Stream:
@@ -190,7 +190,8 @@ def is_right(side: str) -> bool:
 def stream(first: Any, /, *others: Any) -> Stream:
     """The elements of an array as it is now, in row-major order. Several arrays of one size give tuples."""
     arrays = [asarray(each) for each in (first, *others)]
-    return Stream(_core.zip(arrays), tuple(each.dtype for each in arrays) if others else arrays[0].dtype)
+    forms = tuple(nested(each.dtype) for each in arrays)
+    return Stream(_core.zip(arrays), forms if others else forms[0])
 
 
 def iota(size: int) -> Stream:
@@ -211,5 +212,5 @@ def tabulate(shape: Sequence[int], function: Kernel) -> Array:
 
 def reducer(initial: Any, combine: Kernel) -> _core.Reducer:
     """An associative operator on the type of `initial`, for group_by, reduce_segments and the like."""
-    form = form_of(initial)
+    form = settled_form(form_of(initial), lambda each: trace(combine, [each, each])[1])
     return _core.make_reducer(dtype_of(form), flatten(initial, form), trace(combine, [form, form], form)[0])

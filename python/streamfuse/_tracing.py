@@ -5,6 +5,7 @@ An element is a number, a tuple of elements, or a record. Its form is a dtype, o
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -23,12 +24,14 @@ def _operator(function: Callable[..., Array], reflected: bool = False) -> Callab
 class Var:
     """A number inside a kernel. It has an array's operators and rules, and elementwise functions take it."""
 
-    __slots__ = ("dtype", "leaves")
+    __slots__ = ("dtype", "leaves", "number")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, dtype: np.dtype[Any], leaves: Sequence[_core.Scalar]) -> None:
         self.dtype = dtype
         self.leaves = leaves
+        self.number: Any = None
+        """While a loop's types are being found, the Python number that it stands for."""
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -89,7 +92,7 @@ def lift(function: Callable[..., Any], operands: Sequence[Any]) -> Var:
 
     def argument(value: Any) -> Any:
         if isinstance(value, Var):
-            return _core.stand_in(value.dtype)
+            return _core.stand_in(value.dtype) if value.number is None else value.number
         if np.ndim(value) > 0:
             raise TypeError("a kernel reads an array through sf.table, one element at a time")
         is_typed_number = isinstance(value, Array | np.ndarray | np.generic)
@@ -98,7 +101,9 @@ def lift(function: Callable[..., Any], operands: Sequence[Any]) -> Var:
     with _core.device("auto"):
         arguments = [argument(each) for each in operands]
         result = function(*arguments)
-        traced = [index for index, each in enumerate(operands) if isinstance(each, Var)]
+        traced = [
+            index for index, each in enumerate(operands) if isinstance(each, Var) and each.number is None
+        ]
         leaves = _core.lift(result, [arguments[at] for at in traced], [operands[at].leaves for at in traced])
     return Var(result.dtype, leaves)
 
@@ -151,6 +156,33 @@ def common_form(start: Any, form: Form) -> Form:
             align=True,
         )
     return form if form.subdtype else np.result_type(getattr(start, "dtype", start), form)
+
+
+def widened(form: Form, other: Form) -> Form:
+    """The form that holds both. A record keeps its types."""
+    if isinstance(form, tuple):
+        return tuple(widened(part, each) for part, each in zip(form, parts_of(other) or (), strict=True))
+    return np.result_type(form, other) if parts_of(form) is None else form
+
+
+def settled_form(form: Form, result_for: Callable[[Form], Form]) -> Form:
+    """The form that a state keeps however often a function is applied to it."""
+    wider = widened(form, result_for(form))
+    return form if wider == form else settled_form(wider, result_for)
+
+
+def nested(dtype: np.dtype[Any]) -> Form:
+    """A record whose flat names, such as corner.x and weights[2], are nested again."""
+    if not any("." in name or "[" in name for name in dtype.names or ()):
+        return dtype
+    members: dict[str, list[tuple[str, Any]]] = {}
+    for name in dtype.names or ():
+        head, rest = re.split(r"(?<=.)(?:\.|(?=\[)|$)", name, maxsplit=1)
+        members.setdefault(head, []).append((rest, dtype[name]))
+    parts = {head: nested(np.dtype(own)) if own[0][0] else own[0][1] for head, own in members.items()}
+    if next(iter(parts)).startswith("["):
+        return np.dtype((parts["[0]"], len(parts)))
+    return np.dtype(list(parts.items()), align=True)
 
 
 def flatten(value: Any, form: Form) -> list[_core.Scalar]:
@@ -227,10 +259,20 @@ def when(condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) 
 
 def loop_while(start: Any, condition: Callable[[Any], Any], body: Callable[[Any], Any]) -> Any:
     """`while condition(state): state = body(state)` in a kernel. A Python start takes the body's type."""
-    own = form_of(start)
-    form = common_form(
-        start, result_form(lambda: body(unflatten(iter(_core.read(_core.declare(flatten(start, own)))), own)))
-    )
+
+    def sample(value: Any, form: Form) -> Any:
+        return unflatten(iter(_core.read(_core.declare(flatten(value, form)))), form)
+
+    def weak_sample(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(weak_sample, value))
+        traced = sample(value, form_of(value))
+        if type(value) in (bool, int, float):
+            traced.number = value
+        return traced
+
+    first = common_form(start, result_form(lambda: body(weak_sample(start))))
+    form = settled_form(first, lambda each: result_form(lambda: body(sample(start, each))))
     variables = _core.declare(flatten(start, form))
     _core.begin_loop()
     state = unflatten(iter(_core.read(variables)), form)
@@ -242,7 +284,11 @@ def loop_while(start: Any, condition: Callable[[Any], Any], body: Callable[[Any]
 
 def loop(begin: Any, end: Any, start: Any, body: Callable[[Any, Any], Any]) -> Any:
     """`for index in range(begin, end): state = body(index, state)` in a kernel."""
-    return loop_while((begin, start), lambda pair: pair[0] < end, lambda pair: (pair[0] + 1, body(*pair)))[1]
+    return loop_while(
+        (np.int64(begin) if isinstance(begin, int) else begin, start),
+        lambda pair: pair[0] < end,
+        lambda pair: (pair[0] + 1, body(*pair)),
+    )[1]
 
 
 class Table:
@@ -250,7 +296,7 @@ class Table:
 
     def __init__(self, array: Array) -> None:
         self.shape = array.shape
-        self.dtype = array.dtype
+        self.dtype = nested(array.dtype)
         self._elements = _core.snapshot(array)
 
     def __getitem__(self, index: Any) -> Any:

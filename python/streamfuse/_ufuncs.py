@@ -6,9 +6,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._array import Array, Axes
 from ._creation import asarray
+from ._dtypes import result_type
 from ._tracing import Var, lift
 
 
@@ -45,9 +48,16 @@ class ufunc:
     def _call(self, operands: tuple[Any, ...], out: Any = None, where: Any = True, dtype: Any = None) -> Any:
         if len(operands) == self.nin + 1 and out is None:
             operands, out = operands[:-1], operands[-1]
-        if dtype is not None:
-            operands = tuple(astype(each, dtype) for each in operands)
         result = elementwise(self._function, *operands)
+        if dtype is not None and result.dtype != dtype:
+            if not np.can_cast(result.dtype, dtype, "same_kind"):
+                raise TypeError(
+                    f"{self.__name__} gives {result.dtype} here, which cannot become {np.dtype(dtype)}"
+                )
+            # Numbers are computed in the wanted type; a truth or a magnitude is only converted.
+            if result.dtype != bool and self.__name__ != "abs":
+                result = elementwise(self._function, *(astype(each, dtype) for each in operands))
+            result = astype(result, dtype)
         if where is not True:
             result = _core.where(
                 where,
@@ -89,8 +99,12 @@ class ufunc:
 
     def at(self, target: Any, indices: Any, values: Any = None, /) -> None:
         """Applies the function in place at the indices, once for each time that an index occurs."""
-        how, prepare = self._folding(SCATTERS, "at")
+        how = self._folding(SCATTERS, "at")
         target = asarray(target, copy=False)
+        if self.__name__ == "subtract":
+            values = -asarray(
+                values, result_type(target, values if isinstance(values, int | float) else asarray(values))
+            )
         is_flat = (
             target.ndim == 1
             and not isinstance(indices, tuple | slice)
@@ -101,9 +115,7 @@ class ufunc:
             if is_flat
             else _core.arange(target.size, device=target.device).reshape(target.shape)[indices]
         )
-        target[...] = _core.scatter_reduce(target.reshape(-1), places, prepare(values), how).reshape(
-            target.shape
-        )
+        target[...] = _core.scatter_reduce(target.reshape(-1), places, values, how).reshape(target.shape)
 
 
 REDUCTIONS = {
@@ -115,19 +127,10 @@ REDUCTIONS = {
     "logical_or": _core.any,
 }
 SCANS = {"add": _core.cumulative_sum, "multiply": _core.cumulative_prod}
-SCATTERS = {
-    "add": ("sum", lambda values: values),
-    "subtract": (
-        "sum",
-        lambda values: -values if isinstance(values, int | float) else _core.negative(values),
-    ),
-    "multiply": ("prod", lambda values: values),
-    "minimum": ("min", lambda values: values),
-    "maximum": ("max", lambda values: values),
-}
+SCATTERS = {"add": "sum", "subtract": "sum", "multiply": "prod", "minimum": "min", "maximum": "max"}
 
 
-def astype(x: Any, dtype: Any, /, *, copy: bool = True, device: str | None = None) -> Any:
+def astype(x: Any, dtype: Any, /, order: str = "K", *, copy: bool = True, device: str | None = None) -> Any:
     """The elements in another type. Floats saturate on their way to integers."""
     return (
         x.astype(dtype)

@@ -20,7 +20,11 @@ Size = int | Sequence[int] | None
 
 
 def _shape(size: Size, *parameters: Any) -> Any:
-    return _core.broadcast_shapes([np.shape(each) for each in parameters]) if size is None else size
+    if size is None:
+        return _core.broadcast_shapes([np.shape(each) for each in parameters])
+    for each in parameters:
+        _core.broadcast_to(each, size)  # It raises if they do not fit.
+    return size
 
 
 class Generator:
@@ -72,7 +76,10 @@ class Generator:
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts an array in a random order along an axis."""
-        asarray(x, copy=False)[...] = self.permutation(x, axis)
+        if isinstance(x, list):
+            x[:] = [x[place] for place in self.permutation(len(x)).tolist()]
+        else:
+            asarray(x, copy=False)[...] = self.permutation(x, axis)
 
     def choice(self, a: Any, size: Size = None, replace: bool = True, p: Any = None, axis: int = 0) -> Array:
         """Elements of a, or integers below it, with equal chances or those of p."""

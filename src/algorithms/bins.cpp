@@ -21,8 +21,9 @@ std::optional<Array> try_scatter(const Array& bin, std::int64_t bins, Scatter sc
   const Type type = scatter == Scatter::count ? int64 : operand.dtype().type();
   const Device device = common_device(std::array{bin, operand}, "scatter_reduce");
   if (bin.size() == 0 || bins == 0 || bins >= UINT32_MAX ||
-      !runtime::place_of(device).can_scatter(scatter, type))
+      !runtime::place_of(device).can_scatter(scatter, type)) {
     return std::nullopt;
+  }
   List<Array, 2> columns{as_type(bin, uint32)};
   if (scatter != Scatter::count) columns.push_back(operand);
   return array_of(to_bins(zipped(columns), scatter, bins, is_float(type) ? float64 : type));
@@ -77,8 +78,9 @@ Array fold_into(const Array& target, const Array& bin, const Array& values, cons
   const Array start = Folding(target, how, name, type).values;
   std::optional<Array> folded;
   if (how.kind == Kind::sum) folded = try_sum(start, bin, folding.values);
-  if (how.kind == Kind::min || how.kind == Kind::max)
+  if (how.kind == Kind::min || how.kind == Kind::max) {
     folded = try_extreme(start, bin, folding.values, how.kind == Kind::min);
+  }
   return stored(as_result(folded ? *folded : fold_by_sorting(start, bin, folding), folding));
 }
 
@@ -97,12 +99,14 @@ Array detail::count_bins(const Array& bin, std::int64_t bins) {
 Array scatter_reduce(const Array& target, const Array& indices, const Array& values, const Reducer& how) {
   const DeviceScope scope = beside({target, indices, values}, "scatter_reduce");
   constexpr std::string_view name = "scatter_reduce";
-  if (how.kind == Kind::mean)
+  if (how.kind == Kind::mean) {
     fail(ErrorKind::value,
          "scatter_reduce: a mean cannot be added to; divide a sum by a count, or use group_by");
+  }
   const Array bin = flat(checked_indices(indices, length_of(target, name), 0));
-  if (how.kind == Kind::count)
+  if (how.kind == Kind::count) {
     return stored(target + as_type(count_bins(bin, target.size()), number_type(target, name)));
+  }
   // A C++ number takes the target's type, and must fit it.
   const bool adopts = is_weak(values) && !target.dtype().is_record();
   if (adopts) check_kind(values.dtype().type(), target.dtype().type(), name);
@@ -113,8 +117,9 @@ Array scatter_reduce(const Array& target, const Array& indices, const Array& val
 Array bincount(const Array& x, const std::optional<Array>& weights, std::int64_t least_length) {
   const DeviceScope scope = beside({x, weights.value_or(x)}, "bincount");
   const Type type = number_type(x, "bincount");
-  if (!is_integer(type) && type != boolean)
+  if (!is_integer(type) && type != boolean) {
     fail(ErrorKind::type, "bincount: it takes integers, not {}; use sf::histogram", name_of(type));
+  }
   std::int64_t least = 0;
   std::int64_t most = -1;
   if (length_of(x, "bincount") > 0) {

@@ -14,8 +14,9 @@ namespace {
 constexpr std::int64_t bin_limit = 1 << 30;
 
 Array real_elements(const Array& x) {
-  if (is_complex(number_type(x, "histogram")))
+  if (is_complex(number_type(x, "histogram"))) {
     fail(ErrorKind::type, "histogram: it takes real numbers; take sf::abs or sf::real");
+  }
   return flat(x);
 }
 
@@ -40,8 +41,9 @@ Array bins_by_scaling(const Array& elements, const std::vector<T>& edges, const 
   const std::int64_t bins = std::ssize(edges) - 1;
   const T scale = static_cast<T>(bins) / (edges.back() - edges.front());
   const T reach = std::max(std::abs(edges.front()), std::abs(edges.back()));
-  if (!std::isnormal(scale) || reach * scale * std::numeric_limits<T>::epsilon() > T{1} / 32)
+  if (!std::isnormal(scale) || reach * scale * std::numeric_limits<T>::epsilon() > T{1} / 32) {
     return bins_by_search(elements, on_device);
+  }
   Code code({&elements, 1});
   const auto constant = [&]<class U>(U value) { return code.constant(type_of<U>, to_bits(value)); };
   const Expr x = code.number(0);
@@ -69,8 +71,9 @@ std::vector<T> equal_edges(End low, End high, std::int64_t bins) {
   }
   std::vector<T> edges(bins + 1, static_cast<T>(high));
   const End step = (high - low) / static_cast<End>(bins);
-  for (std::int64_t edge = 0; edge < bins; ++edge)
+  for (std::int64_t edge = 0; edge < bins; ++edge) {
     edges[edge] = static_cast<T>((static_cast<End>(edge) * step) + low);
+  }
   if (std::ranges::adjacent_find(edges, [](T a, T b) { return !(a < b); }) != edges.end()) {
     fail(ErrorKind::value, "histogram: {} cannot tell {} bins apart from {} to {}; use fewer",
          name_of(type_of<T>), bins, low, high);
@@ -97,8 +100,9 @@ Histogram equal_bins(const Array& x, std::int64_t bins, std::optional<Interval> 
 
 Histogram histogram(const Array& x, std::int64_t bins, std::optional<Interval> range,
                     const std::optional<Array>& weights) {
-  if (bins < 1 || bins > bin_limit)
+  if (bins < 1 || bins > bin_limit) {
     fail(ErrorKind::value, "histogram: there must be from 1 to 2^30 bins, not {}", bins);
+  }
   const DeviceScope scope = beside({x, weights.value_or(x)}, "histogram");
   return (x.dtype() == float32 || x.dtype() == float16 ? equal_bins<float>
                                                        : equal_bins<double>)(x, bins, range, weights);

@@ -18,8 +18,9 @@ namespace {
 DType bundle_of(const DType& dtype, std::int64_t count) {
   std::vector<Field> fields;
   for (std::int64_t element = 0; element < count; ++element) {
-    for (const Field& field : dtype.fields())
+    for (const Field& field : dtype.fields()) {
       fields.push_back({"", field.type, (element * dtype.itemsize()) + field.offset});
+    }
   }
   return {std::move(fields), count * dtype.itemsize()};
 }
@@ -146,8 +147,9 @@ Array detail::merge_with(const Array& a, const Array& b, const Closure& is_befor
 Array detail::sort_with(const Array& x, const Closure& is_before) {
   const std::int64_t bundle = bundle_size(x.dtype(), is_before);
   Array sorted = x;
-  for (std::int64_t run = 1; run < x.size(); run *= 2)
+  for (std::int64_t run = 1; run < x.size(); run *= 2) {
     sorted = merge_spans(sorted, run, 2 * run, std::min(bundle, 2 * run), is_before);
+  }
   return checked(sorted, x, "sort_with");
 }
 

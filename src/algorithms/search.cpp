@@ -22,7 +22,7 @@ std::optional<Array> search_on_device(const Array& sorted, const Array& values, 
   runtime::Device& place = runtime::place_of(device);
   const Readable keys(sorted, place);
   const Readable queries(values, place);
-  const Array places = allocate(int64, layout_of(values).shape, device);
+  Array places = allocate(int64, layout_of(values).shape, device);
   if (!place.search({sorted.dtype().type(), side == Side::right, sorted.size(), keys.handle(), values.size(),
                      queries.handle(), handle_of(places)})) {
     return std::nullopt;

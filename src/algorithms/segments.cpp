@@ -107,9 +107,10 @@ void detail::check_kind(Type from, Type to, std::string_view name) {
   const auto kind = [](Type type) {
     return is_complex(type) ? 3 : is_float(type) ? 2 : static_cast<int>(is_integer(type));
   };
-  if (kind(from) > kind(to))
+  if (kind(from) > kind(to)) {
     fail(ErrorKind::type, "{}: {} cannot hold values of {}; convert with sf::astype", name, name_of(to),
          name_of(from));
+  }
 }
 
 Folding::Folding(const Array& input, const Reducer& how, std::string_view name, OptionalType type)
@@ -139,8 +140,9 @@ Folding::Folding(const Array& input, const Reducer& how, std::string_view name, 
   const bool is_extreme = op == Op::min || op == Op::max;
   const Type own = number_type(input, name);
   result = type.value_or(is_extreme ? own : summing_type(own));
-  if (is_extreme && is_complex(result.type()))
+  if (is_extreme && is_complex(result.type())) {
     fail(ErrorKind::type, "{}: complex numbers have no order; take sf::abs or sf::real", name);
+  }
   check_kind(own, result.type(), name);
   const Type accumulator = accumulator_of(result.type());
   const Shared<Value> fold = make_fold(op, accumulator, {}, Device());
@@ -160,8 +162,9 @@ Array detail::fold_segments(const Folding& folding, const Segments& segments, co
   const std::int64_t longest_alone =
       segments.count >= 1 << 16 && segments.longest * segments.count <= 4 * folding.values.size() ? 16 * block
                                                                                                   : 2 * block;
-  for (std::int64_t reach = segments.longest; reach > longest_alone; reach /= block)
+  for (std::int64_t reach = segments.longest; reach > longest_alone; reach /= block) {
     levels.push_back(block_totals(levels.back(), folding.combine));
+  }
 
   Code code(std::array<Array, 3>{segments.offsets[slice(_, -1)], segments.offsets[slice(1, _)], initial});
   const auto fold_level = [&](const auto& self, std::size_t level, const Expr& first, const Expr& end,

@@ -105,8 +105,9 @@ Keyed select_places(const Array& rows, const Window& window) {
   const std::int64_t length = std::exchange(shape.back(), window.count);
   // Each row takes several launches, so many must each be longer to gain by it.
   const bool is_long = length >= (rows.size() == length ? 1 << 16 : 1 << 20);
-  if (!is_long || rows.size() == 0 || window.count == 0 || window.count > length / 8)
+  if (!is_long || rows.size() == 0 || window.count == 0 || window.count > length / 8) {
     return select_by_sort(rows, window);
+  }
   std::vector<Array> keys;
   std::vector<Array> places;
   for (const Array& row : unstack(rows.reshape({-1, length}))) {
@@ -182,8 +183,9 @@ Picked top_k(const Array& x, std::int64_t k, int axis, Order order) {
 Array nth_element(const Array& x, std::int64_t n, OptionalAxis axis, Order order) {
   const Array rows = axis_last(x, axis, "nth_element");
   const std::int64_t length = rows.shape().back();
-  if (n < -length || n >= length)
+  if (n < -length || n >= length) {
     fail(ErrorKind::index, "nth_element: index {} is out of range for length {}", n, length);
+  }
   return squeeze(select_places(rows, {n < 0 ? n + length : n, 1, order}).keys, -1);
 }
 
@@ -198,8 +200,9 @@ Array median(const Array& x, const Axes& axes, bool keep) {
 
 Array quantile(const Array& x, const Array& q, const Axes& axes, bool keep) {
   Rows rows(x, axes, keep, "quantile");
-  if (!is_weak(q) && is_float(number_type(q, "quantile")))
+  if (!is_weak(q) && is_float(number_type(q, "quantile"))) {
     rows.type = result_type(rows.type, q.dtype().type());
+  }
   const std::vector<double> shares = [&] {
     const DeviceScope here{Device()};
     return as_type(q.to(Device()), float64).to_vector<double>();
@@ -208,8 +211,9 @@ Array quantile(const Array& x, const Array& q, const Axes& axes, bool keep) {
       shares.size() > most_selected ? std::optional(sort(rows.elements)) : std::nullopt;
   std::vector<Array> results;
   for (const double share : shares) {
-    if (std::isnan(share) || share < 0 || share > 1)
+    if (std::isnan(share) || share < 0 || share > 1) {
       fail(ErrorKind::value, "quantile: q must be from 0 to 1, but is {}", share);
+    }
     const double place = share * static_cast<double>(rows.length - 1);
     const auto first = static_cast<std::int64_t>(place);
     const double past = place - std::floor(place);

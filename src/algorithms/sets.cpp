@@ -82,8 +82,9 @@ Pairs join(const Array& left_keys, const Array& right_keys) {
   const DeviceScope scope = beside({left_keys, right_keys}, "join");
   const Device device = default_device();
   const std::int64_t size = length_of(left_keys, "join");
-  if (length_of(right_keys, "join") == 0 || size == 0)
+  if (length_of(right_keys, "join") == 0 || size == 0) {
     return {allocate(int64, Extents{0}, device), allocate(int64, Extents{0}, device)};
+  }
   const auto [left, right] = alike(left_keys, right_keys, "join");
   const Keyed sorted = sort_keys(right, {.wants_positions = true});
   const Ranges found = equal_range(sorted.keys, left);

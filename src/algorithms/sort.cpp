@@ -71,8 +71,9 @@ std::vector<Array> words_of(std::span<const SortKey> keys) {
   for (std::size_t taken = 0, count = 1; taken < count;) {
     Code code(operands);
     Ids ranks;
-    for (std::size_t key = 0; key < keys.size(); ++key)
+    for (std::size_t key = 0; key < keys.size(); ++key) {
       ranks.append(ranks_of(code, operands[key].dtype(), code[key], keys[key].order));
+    }
     count = ranks.size();
     ir::Id word = code.literal(uint64, 0).id;
     int bits = 0;
@@ -111,8 +112,9 @@ Keyed sort_in_segments(const Array& keys, const Array& offsets, Sorting how, std
 }  // namespace
 
 Keyed detail::sort_keys(const Array& keys, const Sorting& how) {
-  if (is_plain(keys.dtype()) && (how.payload == nullptr || is_word(how.payload->dtype())))
+  if (is_plain(keys.dtype()) && (how.payload == nullptr || is_word(how.payload->dtype()))) {
     return sort_on_device(keys, how);
+  }
   const DeviceScope scope(device_for(keys, how));
   Keyed sorted{keys, keys};
   if (is_plain(keys.dtype())) {

@@ -37,8 +37,9 @@ Ids Code::call(const Closure& function, std::span<const ir::Id> a, std::span<con
 }
 
 Ids Code::select(const Expr& condition, Ids a, std::span<const ir::Id> b) {
-  for (std::size_t leaf = 0; leaf < a.size(); ++leaf)
+  for (std::size_t leaf = 0; leaf < a.size(); ++leaf) {
     a[leaf] = builder_.apply(Op::select, condition.id, a[leaf], b[leaf]);
+  }
   return a;
 }
 
@@ -53,8 +54,9 @@ Ids Code::repeat(Ids state, const std::function<Expr(const Ids&)>& condition,
   const Ids current = each(Op::read, variables);
   condition(current).apply(Op::exit_unless);
   const Ids next = body(current);
-  for (std::size_t leaf = 0; leaf < next.size(); ++leaf)
+  for (std::size_t leaf = 0; leaf < next.size(); ++leaf) {
     builder_.apply(Op::write, variables[leaf], next[leaf]);
+  }
   builder_.apply(Op::end_loop);
   return each(Op::read, variables);
 }
@@ -87,8 +89,9 @@ Array scan_with_restarts(const Array& values, const Array& starts, const Closure
   const Closure restarting = pair.finish(joined(total, Ids{(pair.number(1) | pair.number(3)).id}));
   Code flagged(std::array{values, starts});
   List<Scalar> ignored;
-  for (const ir::Id leaf : joined(flagged[0], flagged[1]))
+  for (const ir::Id leaf : joined(flagged[0], flagged[1])) {
     ignored.push_back({0, 0, flagged.expr(leaf).type()});
+  }
   const Pipeline totals = scan(zipped(std::array{values, starts}), ignored, restarting, true);
   return array_of(to_dense(map(totals, flagged.finish(flagged[0])), values.dtype()));
 }

@@ -48,8 +48,9 @@ bool try_write(const Array& array, std::span<const std::int64_t> index, const vo
   char* const address = address_of(state, index);
   if (address == nullptr || state.window.layout.repeats_elements()) return false;
   const Value& value = *state.storage->value;
-  if (value.is_pinned || !value.owner->has_one_reference() || !value.data.owner()->has_one_reference())
+  if (value.is_pinned || !value.owner->has_one_reference() || !value.data.owner()->has_one_reference()) {
     return false;
+  }
   value.data->forget_copies();
   state.storage->was_written = true;
   std::memcpy(address, number, state.dtype.itemsize());

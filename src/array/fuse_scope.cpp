@@ -23,8 +23,9 @@ Value& last_reader(Value& value) {
 
 bool detail::defer_reading(std::span<const View> operands) {
   for (const View& view : operands) {
-    if (depth > 0 && view.value->is_pinned && std::ranges::count(deferred, view.value) == 0)
+    if (depth > 0 && view.value->is_pinned && std::ranges::count(deferred, view.value) == 0) {
       deferred.push_back(view.value);
+    }
   }
   return depth > 0;
 }

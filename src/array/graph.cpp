@@ -42,8 +42,9 @@ Array map_views(std::string_view name, std::span<View> views, const DType& dtype
   Extents shape;
   for (const View& view : views) {
     if (shape.empty()) shape = view.layout.shape;
-    if (view.layout.rank() > 0 && view.layout.shape != shape)
+    if (view.layout.rank() > 0 && view.layout.shape != shape) {
       shape = broadcast_extents(shape, view.layout.shape, name);
+    }
   }
   for (View& view : views) {
     if (view.layout.shape != shape) view.layout = view.layout.broadcast(shape, name);

@@ -84,6 +84,12 @@ bool is_read_only(const Array& array) {
   return view.layout.repeats_elements() || (view.value->data && view.value->data->is_read_only);
 }
 
+bool shares_elements(const Array& array) {
+  const GraphLock lock;
+  const Shared<Storage>& storage = settled(array).storage;
+  return storage->value->is_pinned || !storage.owner()->has_one_reference();
+}
+
 void* native_context(Device device) { return place_of(device).native_context(); }
 
 void* native_stream(Device device) { return place_of(device).native_stream(); }

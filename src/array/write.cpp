@@ -74,8 +74,9 @@ void write_view(Array& target, const Array& value) {
   const ArrayState& state = settled(target);
   if (state.window.layout.repeats_elements()) fail_read_only();
   // Python's `x[i] += y` ends by assigning the view to itself.
-  if (const ArrayState& from = *value.state(); from.storage == state.storage && from.window == state.window)
+  if (const ArrayState& from = *value.state(); from.storage == state.storage && from.window == state.window) {
     return;
+  }
   const Array source = fitted(value, target);
   if (target.size() == 0) return;
   Shared<Value>& old = state.storage->value;

@@ -84,8 +84,9 @@ Array take_step(const Array& x, const Step& step, Direction direction, Real real
     return zeros(shape, real == Real::output ? real_type(type) : type);
   }
   if (real == Real::input) return transform_from_real(resized(x, axis, length), axis, scale);
-  if (real == Real::output)
+  if (real == Real::output) {
     return transform_to_real(resized(as_type(x, type), axis, half), axis, length, scale);
+  }
   return transform(resized(as_type(x, type), axis, length), axis, direction, scale);
 }
 

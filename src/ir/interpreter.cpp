@@ -47,8 +47,9 @@ class Activation {
 
   void set(Id id, auto value_of_lane) {
     Bits* const values = registers_[id];
-    for (std::size_t lane = 0, lanes = registers_.size(); lane < lanes; ++lane)
+    for (std::size_t lane = 0, lanes = registers_.size(); lane < lanes; ++lane) {
       values[lane] = value_of_lane(lane);
+    }
   }
 
   void fill(Id id, Bits bits) { std::fill_n(registers_[id], registers_.size(), bits); }

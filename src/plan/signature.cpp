@@ -70,8 +70,9 @@ void Signature::put_function(const Shared<const ir::Closure>& function) {
   }
   put(packed(function->fast_math, true));
   put(paired(function->captures.constants.size(), function->captures.tables.size()));
-  for (const ir::Table& table : function->captures.tables)
+  for (const ir::Table& table : function->captures.tables) {
     put(paired(table.port.width, packed(table.port.word)));
+  }
   put_all(function->function.results);
   put(function->function.code.size());
   for (const ir::Instruction& instruction : function->function.code) {

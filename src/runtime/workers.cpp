@@ -40,6 +40,34 @@ tbb::task_arena* arena() {
   return owner == fork_depth() ? started : nullptr;
 }
 
+/// The earliest task that has thrown.
+struct Failure {
+  explicit Failure(std::int64_t none) : task(none) {}
+
+  void attempt(const std::function<void(std::int64_t)>& work, std::int64_t next, TaskOrder order) {
+    try {
+      work(next);
+      check_interrupt();
+    } catch (const Error& error) {
+      // An interrupt also stops the earlier tasks.
+      note(error.kind() == ErrorKind::interrupted && order == TaskOrder::any ? -1 : next);
+    } catch (...) {
+      note(next);
+    }
+  }
+
+  void note(std::int64_t failed) {
+    const std::scoped_lock lock(mutex);
+    if (failed > task) return;
+    thrown = std::current_exception();
+    task = failed;
+  }
+
+  std::mutex mutex;
+  std::atomic<std::int64_t> task;
+  std::exception_ptr thrown;
+};
+
 }  // namespace
 
 int worker_count() {
@@ -64,30 +92,14 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
   };
   std::vector<Share> shares(order == TaskOrder::rising ? 1 : workers);
   const std::int64_t share_size = divide_up(count, std::ssize(shares));
-  std::mutex mutex;
-  std::atomic<std::int64_t> failed_task = count;
-  std::exception_ptr failure;
-  const auto note_failure = [&](std::int64_t task) {
-    const std::scoped_lock lock(mutex);
-    if (task > failed_task) return;
-    failure = std::current_exception();
-    failed_task = task;
-  };
+  Failure failure(count);
   const auto take_share = [&](std::size_t share) {
     const std::int64_t first = share * share_size;
     // A task that has been taken is run, since a later one may be waiting for it.
-    while (first + shares[share].taken < failed_task) {
+    while (first + shares[share].taken < failure.task) {
       const std::int64_t task = first + shares[share].taken++;
       if (task >= std::min(first + share_size, count)) return;
-      try {
-        work(task);
-        check_interrupt();
-      } catch (const Error& error) {
-        // An interrupt also stops the earlier tasks.
-        note_failure(error.kind() == ErrorKind::interrupted && order == TaskOrder::any ? -1 : task);
-      } catch (...) {
-        note_failure(task);
-      }
+      failure.attempt(work, task, order);
     }
   };
   const auto take_tasks = [&](int /*worker*/) {
@@ -95,7 +107,7 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
     for (std::size_t turn = 0; turn < shares.size(); ++turn) take_share((own + turn) % shares.size());
   };
   threads->execute([&] { tbb::parallel_for(0, workers, take_tasks, tbb::simple_partitioner()); });
-  if (failure) std::rethrow_exception(failure);
+  if (failure.thrown) std::rethrow_exception(failure.thrown);
 }
 
 InterruptCheck exchange_interrupt_check(InterruptCheck check) {
@@ -103,8 +115,9 @@ InterruptCheck exchange_interrupt_check(InterruptCheck check) {
 }
 
 void check_interrupt() {
-  if (interrupt_check != nullptr && interrupt_check())
+  if (interrupt_check != nullptr && interrupt_check()) {
     fail(ErrorKind::interrupted, "the work was interrupted");
+  }
 }
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {

@@ -179,13 +179,15 @@ TEST(Bins, AHistogramIsExactAtEveryEdge) {
     const std::vector<float> edges =
         sf::histogram(sf::zeros({0}, sf::float32), bins, sf::Interval{low, high}).edges.to_vector<float>();
     std::vector<float> values{std::nanf(""), HUGE_VALF};
-    for (const float edge : edges)
+    for (const float edge : edges) {
       values.insert(values.end(),
                     {std::nextafter(edge, -HUGE_VALF), edge, edge, std::nextafter(edge, HUGE_VALF)});
+    }
     Indices wanted(bins);
     for (const float value : values) {
-      if (value >= edges.front() && value <= edges.back())
+      if (value >= edges.front() && value <= edges.back()) {
         ++wanted[std::upper_bound(edges.begin(), edges.end() - 1, value) - edges.begin() - 1];
+      }
     }
     EXPECT_EQ(indices(sf::histogram(sf::asarray(values), bins, sf::Interval{low, high}).counts), wanted);
     EXPECT_EQ(indices(sf::histogram(sf::asarray(values), sf::asarray(edges)).counts), wanted);

@@ -34,8 +34,9 @@ TEST(KeySort, Floats) { check_patterns({sf::float16, sf::float32, sf::float64});
 TEST(KeySort, EveryShortLength) {
   if (!is_host()) GTEST_SKIP() << "only the cpu has a network for each length";
   for (const sf::Type type : {sf::uint8, sf::int16, sf::float32, sf::int64}) {
-    for (std::int64_t size = 0; size < 600; ++size)
+    for (std::int64_t size = 0; size < 600; ++size) {
       check(Keys(type, size % 3 == 0 ? Pattern::extremes : Pattern::uniform, size, size), sf::ascending);
+    }
   }
 }
 

@@ -109,8 +109,9 @@ Indices mixed_offsets(std::int64_t huge) {
   Indices lengths{0, 0};
   for (std::int64_t segment = 0; segment < 200; ++segment) lengths.push_back(segment * segment % 7);
   lengths.push_back(huge);
-  for (std::int64_t length = 16; 8 * length <= huge; length *= 2)
+  for (std::int64_t length = 16; 8 * length <= huge; length *= 2) {
     lengths.insert(lengths.end(), {length + 1, 0, length, 1});
+  }
   lengths.push_back(0);
   return offsets_of(lengths);
 }

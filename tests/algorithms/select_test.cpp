@@ -15,8 +15,9 @@ TEST(Select, TopKAndNthElementAreThoseOfASort) {
         EXPECT_EQ(indices(top.indices), wanted) << keys.name;
         EXPECT_TRUE(keys.match(top.values, wanted));
       }
-      for (const std::int64_t n : {size / 3, size - 1})
+      for (const std::int64_t n : {size / 3, size - 1}) {
         EXPECT_TRUE(keys.match(sf::nth_element(keys.array, n, -1, sf::descending), {order[n]}));
+      }
     }
   }
 }

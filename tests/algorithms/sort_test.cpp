@@ -98,8 +98,9 @@ TEST(Sort, StreamsByKeyAndByComparator) {
 
 TEST(Sort, AComparatorThatIsNoOrderLosesNothingSilently) {
   std::vector<float> values(500);
-  for (int index = 0; index < 500; ++index)
+  for (int index = 0; index < 500; ++index) {
     values[index] = index % 3 == 0 ? nan : static_cast<float>(index * 7919 % 1009);
+  }
   EXPECT_ERROR(value, "strict weak order",
                sf::sort_with(sf::stream(values), [](auto a, auto b) { return a < b; }));
 }

@@ -162,9 +162,15 @@ def test_files(tmp_path):
         ("x.astype('uint8')[0] = 300", OverflowError),
         ("sf.linalg.inv(sf.zeros((2, 2)))", np.linalg.LinAlgError),
         ("sf.load('missing.npy')", FileNotFoundError),
-        ("sf.zeros(2**60).tolist()", MemoryError),
+        ("sf.eval(sf.zeros(2**50))", MemoryError),
         ("sf.zeros(1, device='gpu')", RuntimeError),
         ("sf.Array()", TypeError),
+        ("x + np.ma.masked_array([1], [True])", TypeError),
+        ("sf.multiply(x, 1.5, dtype=int)", TypeError),
+        ("x[0] = 2**70", OverflowError),
+        ("x[0] = float('nan')", ValueError),
+        ("x.sum(out=x)", ValueError),
+        ("sf.random.normal(x, 1, (2, 1))", ValueError),
     ],
 )
 def test_errors_have_the_usual_types(statement, error):
@@ -185,3 +191,50 @@ def test_random_numbers():
     assert sorted(random.choice(9, 9, replace=False).tolist()) == list(range(9))
     assert set(random.choice([5, 6, 7], 200, p=[0.5, 0, 0.5]).tolist()) == {5, 7}
     assert sf.random.default_rng(1).random(3).tolist() == sf.random.default_rng(1).random(3).tolist()
+
+
+def test_single_numbers_behave_as_scalars(like_numpy):
+    def program(xp):
+        m = xp.zeros((3, 2))
+        for i in xp.arange(3):
+            m[i][0] = i + 1
+        m[m[:, 0].argmax()][1] = 77
+        n = xp.arange(4)
+        total, history = n[0], []
+        for value in n:
+            total += value
+            history.append(total)
+        half = n.sum()
+        half /= 4
+        n[3] /= 2
+        cell = same = xp.zeros(())
+        cell += 1
+        view = m[0, 0, ...]
+        view += 5
+        return m, history, half, n, same, [0] * n[2], n == None  # noqa: E711
+
+    like_numpy(program)
+
+
+def test_types_in_ufunc_arguments(like_numpy):
+    def program(xp):
+        x, small = xp.array([10.0, 20.0]), xp.array([5], "u1")
+        xp.subtract.at(x, [0], xp.array([1], "u1"))
+        xp.subtract.at(small, [0], 1)
+        return (
+            x,
+            small,
+            xp.less(x / 10, 0.95, dtype=bool),
+            xp.abs(x * 1j, dtype=float),
+            xp.multiply(small, 100, dtype=int),
+            x + np.ones(2, ">f8"),
+            xp.percentile(x.astype("f4"), 25),
+        )
+
+    like_numpy(program)
+
+
+def test_a_generator_pickles_where_it_had_got_to():
+    random = sf.random.default_rng(1)
+    random.random()
+    assert float(pickle.loads(pickle.dumps(random)).random()) == float(random.random())

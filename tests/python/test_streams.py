@@ -94,3 +94,20 @@ def test_misuse_names_the_remedy(kernel, words):
     with pytest.raises(TypeError, match=words):
         sf.iota(3).map(kernel)
     assert sf.iota(3).count() == 3
+
+
+def test_a_state_is_as_wide_as_it_ever_gets():
+    moved = sf.iota(1).map(lambda _i: sf.loop(0, 3, (0, 0), lambda _step, s: (s[0] + s[1], s[1] + 0.5)))
+    assert moved.to_array().tolist() == [(1.5, 1.5)]
+    assert float(sf.stream([3, 4, 1]).reduce(0, sf.hypot)) == pytest.approx(26**0.5)
+    assert (
+        sf.stream(sf.ones(1, "f4")).map(lambda v: sf.loop(0, 3, 0.0, lambda _i, s: s + v)).dtype == np.float32
+    )
+
+
+def test_nested_fields_and_subarrays():
+    bodies = np.array(
+        [((1, 2), [3, 4], 5)], [("at", [("x", "f4"), ("y", "i2")]), ("pull", "f8", 2), ("mass", "u1")]
+    )
+    assert sf.stream(bodies).map(lambda b: b.at.y * b.pull[1] + b.mass).to_array().tolist() == [13]
+    assert sf.stream(bodies).filter(lambda b: b.at.x > 0).to_array()["pull[1]"].tolist() == [4]

@@ -71,8 +71,9 @@ void scatter_as(const runtime::Launch& launch, std::int64_t block, const Produce
       const auto* const operand = operands.data();
       const std::int64_t count = some.size();
 #pragma GCC unroll 4
-      for (std::int64_t index = 0; index < count; ++index)
+      for (std::int64_t index = 0; index < count; ++index) {
         table[bin[index]].add(std::is_void_v<Operand> ? 1 : operand[index]);
+      }
     });
   };
   runtime::run_tasks(parts, std::cref(fold_part));
@@ -80,8 +81,9 @@ void scatter_as(const runtime::Launch& launch, std::int64_t block, const Produce
   Parts(launch.bins, least_part / parts).each([&](std::int64_t /*part*/, Range range) {
     const StandardFloatMode mode;
     for (std::int64_t part = 1; part < parts; ++part) {
-      for (std::int64_t bin = range.first; bin < range.end; ++bin)
+      for (std::int64_t bin = range.first; bin < range.end; ++bin) {
         tables[bin].merge(tables[(part * cells) + bin]);
+      }
     }
     std::transform(tables + range.first, tables + range.end,
                    static_cast<decltype(tables->result())*>(launch.outputs.front()) + range.first,

@@ -50,8 +50,9 @@ std::vector<Candidate> candidates(int newest_major) {
     all.insert(all.begin(), {soname, RTLD_NOLOAD});
     // NVIDIA's wheels for CUDA 13, and for 12.
     for (const std::string& wheel : {fmt::format("cu{}", major), std::string("cuda_nvrtc")}) {
-      if (const auto path = in_site_packages(fmt::format("nvidia/{}/lib/{}", wheel, soname)))
+      if (const auto path = in_site_packages(fmt::format("nvidia/{}/lib/{}", wheel, soname))) {
         all.push_back({*path});
+      }
     }
     for (const std::string& folder : folders) {
       for (const std::string& path : matches(fmt::format("{}/{}", folder, soname))) all.push_back({path});

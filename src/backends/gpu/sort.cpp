@@ -89,13 +89,17 @@ class Sorter {
 
   void run() {
     if (sort_.offsets == nullptr && sort_.longest > Kernels::span_for(device_.target().largest_group)) {
-      return sort_long(all_rows());
+      sort_long(all_rows());
+      return;
     }
     const Kernels kernels(device_, sort_, carried_bytes_, embedded::short_sort,
                           {"sf_last_segments", "sf_sort_short"});
     const std::int64_t window =
         sort_.offsets != nullptr ? kernels.span() / 2 : kernels.span() / sort_.longest * sort_.longest;
-    if (window == 0) return sort_long(all_rows());
+    if (window == 0) {
+      sort_long(all_rows());
+      return;
+    }
     const std::int64_t windows = divide_up(sort_.size, window);
     // These go first, since their passes may use the results as scratch.
     if (sort_.longest > window) sort_long(long_segments(kernels, window, windows));
@@ -106,8 +110,9 @@ class Sorter {
  private:
   std::vector<Span> all_rows() const {
     std::vector<Span> spans(sort_.segments);
-    for (std::int64_t row = 0; row < sort_.segments; ++row)
+    for (std::int64_t row = 0; row < sort_.segments; ++row) {
       spans[row] = {row * sort_.longest, (row + 1) * sort_.longest};
+    }
     return spans;
   }
 
@@ -166,20 +171,25 @@ class Sorter {
     const Kernels kernels(device_, sort_, carried_bytes_, embedded::radix_sort,
                           {"sf_survey", "sf_count", "sf_offsets", "sf_scatter"});
     const Survey found = survey(kernels);
-    if (suits_library(found)) return sort_by_library(found);
+    if (suits_library(found)) {
+      sort_by_library(found);
+      return;
+    }
 
     const std::int64_t chunk = chunk_size(kernels);
     std::int64_t chunks = 0;
-    for (Span& span : spans)
+    for (Span& span : spans) {
       span.first_chunk = std::exchange(chunks, chunks + divide_up(span.end - span.first, chunk));
+    }
     spans.push_back({0, 0, chunks});
     const Buffer uploaded = runtime::upload(device_, spans.data(), std::span(spans).size_bytes());
     const std::int64_t most = std::min(chunks, std::max(most_chunks, divide_up(sort_.longest, chunk)));
     const Buffer counts = device_.allocate(byte_count(most * digits, 8));
 
     List<std::int64_t> shifts;
-    for (Bits left = found.varying; left != 0; left &= ~(Bits{digits - 1} << shifts.back()))
+    for (Bits left = found.varying; left != 0; left &= ~(Bits{digits - 1} << shifts.back())) {
       shifts.push_back(std::countr_zero(left));
+    }
     const std::array stages{shifts.size() > 2 ? result_stage() : Stage{},
                             shifts.size() > 1 ? spare_stage() : Stage{}};
     Stage from{sort_.keys, sort_.payload};
@@ -187,8 +197,9 @@ class Sorter {
       const std::size_t later = shifts.size() - 1 - pass;
       const Stage to = later == 0 ? Stage{sort_.sorted, nullptr} : stages[later % 2];
       for (std::int64_t first = 0, end = 0; first + 1 < std::ssize(spans); first = end) {
-        while (end + 1 < std::ssize(spans) && spans[end + 1].first_chunk - spans[first].first_chunk <= most)
+        while (end + 1 < std::ssize(spans) && spans[end + 1].first_chunk - spans[first].first_chunk <= most) {
           ++end;
+        }
         const std::int64_t groups = spans[end].first_chunk - spans[first].first_chunk;
         kernels.launch(1, groups, from.keys, counts.get(), uploaded.get(), first, end - first, chunk,
                        shifts[pass]);

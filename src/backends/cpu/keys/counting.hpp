@@ -34,8 +34,9 @@ class CountingSort {
     });
     std::int64_t total = 0;
     for (std::int64_t value = 0; value < values_; ++value) {
-      for (std::int64_t part = 0; part < parts_.count(); ++part)
+      for (std::int64_t part = 0; part < parts_.count(); ++part) {
         total += std::exchange(cursors_of(part)[value], total);
+      }
     }
     if (segment_.sorted != nullptr && !narrowing_.is_lossy) fill();
     if (segment_.has_payload() || narrowing_.is_lossy) scatter();

@@ -42,8 +42,9 @@ class Network<T, R, std::index_sequence<Lane...>> {
       for (std::size_t reach = run; reach > 0; reach /= 2) {
         for (std::size_t low = 0; low + reach < R; ++low) {
           const bool leads = ((low & reach) == 0) == (reach == run);
-          if (leads && low / (2 * run) == (low + reach) / (2 * run))
+          if (leads && low / (2 * run) == (low + reach) / (2 * run)) {
             pairs.first[pairs.second++] = {low, low + reach};
+          }
         }
       }
     }
@@ -196,8 +197,9 @@ inline constexpr std::int64_t network_size = 16 * HWY_LANES(T);
 template <class T, std::size_t R = 16>
 HWY_INLINE void sort_by_network(const T* from, T* to, std::int64_t count) {
   if constexpr (R > 1) {
-    if (count <= static_cast<std::int64_t>(R / 2 * HWY_LANES(T)))
+    if (count <= static_cast<std::int64_t>(R / 2 * HWY_LANES(T))) {
       return sort_by_network<T, R / 2>(from, to, count);
+    }
   }
   Network<T, R>::sort(from, to, count);
 }

@@ -121,8 +121,9 @@ class PackedSort {
     const Code* const codes = codes_;
     const Code mask = (Code{1} << position_bits_) - 1;
     if (T* const sorted = segment_.sorted; sorted != nullptr && (bits_left_ > 0 || narrowing_.is_lossy)) {
-      for (std::int64_t place = range.first; place < range.end; ++place)
+      for (std::int64_t place = range.first; place < range.end; ++place) {
         sorted[place] = segment_.keys[codes[place] & mask];
+      }
     } else if (sorted != nullptr) {
       std::transform(codes + range.first, codes + range.end, sorted + range.first,
                      [narrowing = narrowing_, bits = position_bits_](Code code) {

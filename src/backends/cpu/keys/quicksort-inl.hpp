@@ -25,8 +25,9 @@ inline constexpr auto partitions = [] {
   for (std::size_t mask = 0; mask < orders.size(); ++mask) {
     std::size_t next = 0;
     for (std::size_t piece = 0; piece < 2 * Pieces; ++piece) {
-      if (((mask >> (piece % Pieces * Lanes / Pieces)) & 1) == piece / Pieces)
+      if (((mask >> (piece % Pieces * Lanes / Pieces)) & 1) == piece / Pieces) {
         orders[mask][next++] = piece % Pieces;
+      }
     }
   }
   return orders;

@@ -23,6 +23,7 @@
 #include <hwy/highway.h>
 
 namespace streamfuse::cpu::HWY_NAMESPACE {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -33,6 +34,7 @@ void sort_by_library(const T* from, T* to, std::int64_t count) {
   sorter(to, count, hwy::SortAscending());
 }
 
+}  // namespace
 }  // namespace streamfuse::cpu::HWY_NAMESPACE
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
@@ -42,6 +44,7 @@ void sort_by_library(const T* from, T* to, std::int64_t count) {
 
 HWY_BEFORE_NAMESPACE();
 namespace streamfuse::cpu::HWY_NAMESPACE {
+namespace {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 template <class T>
@@ -88,8 +91,9 @@ Survey<T> survey_of(const T* keys, std::int64_t count, Coding<T> coding, T origi
        first += stretch) {
     const std::int64_t end = std::min(count, first + stretch);
     T falls = 0;
-    for (std::int64_t index = first; index < end; ++index)
+    for (std::int64_t index = first; index < end; ++index) {
       falls += rank_of(keys[index]) < rank_of(keys[index - 1]);
+    }
     never_falls = never_falls && falls == 0;
     always_falls = always_falls && std::cmp_equal(falls, end - first);
   }
@@ -152,8 +156,9 @@ void search(const Tree<T>& tree, const T* queries, std::int64_t* results, std::i
     const std::int64_t active = std::min(batch, count - first);
     std::array<T, batch> bounds;
     std::array<std::int64_t, batch> places{};
-    for (std::int64_t query = 0; query < active; ++query)
+    for (std::int64_t query = 0; query < active; ++query) {
       bounds[query] = coding.rank(queries[first + query]) + counts_equal;
+    }
     for (std::size_t depth = 0; depth < tree.levels.size(); ++depth) {
       const T* const level = tree.levels[depth];
       const T* const next = depth + 1 < tree.levels.size() ? tree.levels[depth + 1] : keys;
@@ -193,6 +198,7 @@ const AllKeyRoutines* routines_here() {
   return &all;
 }
 
+}  // namespace
 }  // namespace streamfuse::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

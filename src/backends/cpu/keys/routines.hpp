@@ -24,8 +24,9 @@ struct Range {
 
 /// Into the second cache. The bytes need not exist.
 inline void prefetch(const void* first, std::int64_t bytes) {
-  for (std::int64_t byte = 0; byte < bytes; byte += 64)
+  for (std::int64_t byte = 0; byte < bytes; byte += 64) {
     __builtin_prefetch(static_cast<const char*>(first) + byte, 0, 2);
+  }
 }
 
 /// Of some keys' ranks.

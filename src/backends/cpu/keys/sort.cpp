@@ -42,8 +42,9 @@ Survey<T> survey_of(const Segment<T>& segment) {
 template <class T>
 void copy_in_order(const Segment<T>& segment) {
   Parts(segment.size, least_part).each([&](std::int64_t /*part*/, Range range) {
-    if (segment.sorted != nullptr)
+    if (segment.sorted != nullptr) {
       std::memcpy(segment.sorted + range.first, segment.keys + range.first, range.size() * sizeof(T));
+    }
     segment.with_payload([range](auto move) {
       for (std::int64_t place = range.first; place < range.end; ++place) move(place, place);
     });
@@ -54,8 +55,9 @@ template <class T>
 void copy_reversed(const Segment<T>& segment) {
   Parts(segment.size, least_part).each([&](std::int64_t /*part*/, Range range) {
     const T* const end = segment.keys + segment.size;
-    if (segment.sorted != nullptr)
+    if (segment.sorted != nullptr) {
       std::reverse_copy(end - range.end, end - range.first, segment.sorted + range.first);
+    }
     segment.with_payload([range, last = segment.size - 1](auto move) {
       for (std::int64_t place = range.first; place < range.end; ++place) move(place, last - place);
     });
@@ -85,8 +87,9 @@ void sort_keys_alone(const Segment<T>& segment) {
   std::atomic<bool> has_negative_zero = false;
   const auto read = [&](Range range, T* codes) {
     if (routines<T>().encode(segment.keys + range.first, codes, range.size(), segment.coding) &&
-        !has_negative_zero)
+        !has_negative_zero) {
       has_negative_zero = true;
+    }
   };
   const auto finish = [&](Range range) {
     routines<T>().decode(segment.sorted + range.first, range.size(), segment.coding);
@@ -175,8 +178,9 @@ class Sorter {
     const Range wanted{sort_.first_wanted, sort_.end_wanted};
     alignas(64) std::array<T, longest_unsurveyed> spare;
     const bool has_negative_zero = loops.encode(all.keys, all.sorted, all.size, coding_);
-    if (offsets() == nullptr)
+    if (offsets() == nullptr) {
       loops.sort_rows(all.sorted, spare.data(), segments.size(), sort_.longest, wanted, false);
+    }
     for (std::int64_t index = segments.first; index < segments.end && offsets() != nullptr; ++index) {
       const Segment<T> own = segment(index);
       if (own.size > 1) loops.sort_rows(own.sorted, spare.data(), 1, own.size, wanted, false);
@@ -194,10 +198,10 @@ class Sorter {
 
 void sort_keys(const KeySort& sort) {
   switch (size_of(sort.type)) {
-    case 1: return Sorter<std::uint8_t>(sort).run();
-    case 2: return Sorter<std::uint16_t>(sort).run();
-    case 4: return Sorter<std::uint32_t>(sort).run();
-    default: return Sorter<std::uint64_t>(sort).run();
+    case 1: Sorter<std::uint8_t>(sort).run(); break;
+    case 2: Sorter<std::uint16_t>(sort).run(); break;
+    case 4: Sorter<std::uint32_t>(sort).run(); break;
+    default: Sorter<std::uint64_t>(sort).run(); break;
   }
 }
 

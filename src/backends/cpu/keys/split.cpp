@@ -113,8 +113,9 @@ std::vector<Bucket> distribute(const Split<T>& job, const Cells<T>& cells) {
                   // Two loops, so that no load waits for the address of a store to the result.
                   std::array<T*, block> places;
 #pragma GCC unroll 4
-                  for (std::int64_t index = 0; index < count; ++index)
+                  for (std::int64_t index = 0; index < count; ++index) {
                     places[index] = cursor[bucket[cell[index]]]++;
+                  }
 #pragma GCC unroll 4
                   for (std::int64_t index = 0; index < count; ++index) {
                     *places[index] = codes[index];

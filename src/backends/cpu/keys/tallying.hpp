@@ -79,9 +79,10 @@ void sort_by_tallying(const Split<T>& job) {
           stretch + 1 == stretches.end() ? range.end : std::min(range.end, stretch[1].place);
       const std::int64_t middle = std::clamp(stretch->place + stretch->copies, place, end);
       std::fill(job.result + place, job.result + middle, stretch->code);
-      if (middle < end)
+      if (middle < end) {
         std::copy_n(stretch->rare + (middle - stretch->place - stretch->copies), end - middle,
                     job.result + middle);
+      }
       place = end;
     }
     job.finish(range);
