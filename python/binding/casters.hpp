@@ -46,7 +46,7 @@ void bind_streams(nb::module_& module);
 namespace nanobind::detail {
 
 /// For a type that has no default value. An object that does not convert is the wrong type for the call.
-template <class T, class Self>
+template <class T>
 struct converting_caster {
   using Value = T;
   template <class U>
@@ -58,7 +58,7 @@ struct converting_caster {
 
   bool from_python(handle source, std::uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
     try {
-      held.emplace(Self::convert(source));
+      held.emplace(type_caster<T>::convert(source));
     } catch (const streamfuse::Error& error) {
       if (error.kind() != streamfuse::ErrorKind::type) failure = std::current_exception();
     } catch (const std::exception&) {
@@ -79,7 +79,7 @@ struct converting_caster {
 
 // NOLINTBEGIN(bugprone-exception-escape): only a lack of memory would throw
 template <>
-struct type_caster<streamfuse::Array> : converting_caster<streamfuse::Array, type_caster<streamfuse::Array>> {
+struct type_caster<streamfuse::Array> : converting_caster<streamfuse::Array> {
   static constexpr auto Name = io_name("object", "streamfuse.Array");
   static streamfuse::Array convert(handle source) { return binding::as_array(source); }
   static handle from_cpp(streamfuse::Array array, rv_policy, cleanup_list*) noexcept {
@@ -96,13 +96,13 @@ struct type_caster<binding::Created> {
 };
 
 template <>
-struct type_caster<streamfuse::DType> : converting_caster<streamfuse::DType, type_caster<streamfuse::DType>> {
+struct type_caster<streamfuse::DType> : converting_caster<streamfuse::DType> {
   static constexpr auto Name = io_name("numpy.typing.DTypeLike", "numpy.dtype[typing.Any]");
   static streamfuse::DType convert(handle source) { return binding::as_dtype(source); }
 };
 
 template <>
-struct type_caster<streamfuse::Type> : converting_caster<streamfuse::Type, type_caster<streamfuse::Type>> {
+struct type_caster<streamfuse::Type> : converting_caster<streamfuse::Type> {
   static constexpr auto Name = type_caster<streamfuse::DType>::Name;
   static streamfuse::Type convert(handle source) { return binding::as_dtype(source).type(); }
   static handle from_cpp(streamfuse::Type type, rv_policy, cleanup_list*) noexcept {
@@ -111,7 +111,7 @@ struct type_caster<streamfuse::Type> : converting_caster<streamfuse::Type, type_
 };
 
 template <>
-struct type_caster<streamfuse::Shape> : converting_caster<streamfuse::Shape, type_caster<streamfuse::Shape>> {
+struct type_caster<streamfuse::Shape> : converting_caster<streamfuse::Shape> {
   static constexpr auto Name = io_name("int | collections.abc.Sequence[int]", "tuple[int, ...]");
   static streamfuse::Shape convert(handle source) { return binding::as_integers(source); }
   static handle from_cpp(const streamfuse::Shape& shape, rv_policy, cleanup_list*) noexcept {
@@ -120,7 +120,7 @@ struct type_caster<streamfuse::Shape> : converting_caster<streamfuse::Shape, typ
 };
 
 template <>
-struct type_caster<streamfuse::Axes> : converting_caster<streamfuse::Axes, type_caster<streamfuse::Axes>> {
+struct type_caster<streamfuse::Axes> : converting_caster<streamfuse::Axes> {
   static constexpr auto Name = const_name("int | collections.abc.Sequence[int]");
   static streamfuse::Axes convert(handle source) {
     if (source.is_none()) return {};
@@ -133,8 +133,7 @@ struct type_caster<streamfuse::Axes> : converting_caster<streamfuse::Axes, type_
 };
 
 template <>
-struct type_caster<streamfuse::Device>
-    : converting_caster<streamfuse::Device, type_caster<streamfuse::Device>> {
+struct type_caster<streamfuse::Device> : converting_caster<streamfuse::Device> {
   static constexpr auto Name = const_name("str");
   static streamfuse::Device convert(handle source) {
     return source.is_none() ? streamfuse::default_device()
@@ -146,7 +145,7 @@ struct type_caster<streamfuse::Device>
 };
 
 template <>
-struct type_caster<streamfuse::Order> : converting_caster<streamfuse::Order, type_caster<streamfuse::Order>> {
+struct type_caster<streamfuse::Order> : converting_caster<streamfuse::Order> {
   static constexpr auto Name = const_name("bool");
   static streamfuse::Order convert(handle source) {
     return streamfuse::Order(static_cast<bool>(bool_(source)));

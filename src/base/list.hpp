@@ -26,6 +26,7 @@ class List : public boost::container::small_vector<T, N> {
   List() {}  // NOLINT(modernize-use-equals-default): `List{}` would then zero the inner storage
   List(std::span<const T> items) { append(items); }
   List(const List& other) : Base() { *this = other; }
+  // NOLINTNEXTLINE(bugprone-exception-escape): as for the assignment
   List(List&& other) noexcept : Base() { *this = std::move(other); }
   ~List() = default;
 
@@ -33,6 +34,7 @@ class List : public boost::container::small_vector<T, N> {
     if (!copy_few(other)) Base::operator=(other);
     return *this;
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): between lists of one type, a move takes no new memory
   [[gnu::always_inline]] List& operator=(List&& other) noexcept {
     if (copy_few(other)) {
       other.clear();

@@ -140,7 +140,8 @@ Complex tanh(const Complex& z) {
   const Expr divisor = (secant_squared * sine * sine) + 1;
   const Complex near{secant_squared * z.re.apply(Op::cosh) * sine / divisor, tangent / divisor};
   const Expr fading = (tangent / secant_squared * 4) * (z.re.abs() * -2).apply(Op::exp);
-  const Complex far{z.re.like(1).with_sign_of(z.re), fading.unless(z.re.is_infinite() & fading.is_nan(), 0)};
+  const Complex far{z.re.like(1).with_sign_of(z.re),
+                    fading.unless(z.re.is_infinite(), z.im.like(0).with_sign_of(z.im))};
   const Complex result = far.where((z.re.abs() > 20) & (z.im.is_finite() | z.re.is_infinite()), near);
   return {result.re.unless(z.re.equals(0), z.re), result.im.unless(z.im.equals(0), z.im)};
 }

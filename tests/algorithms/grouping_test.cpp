@@ -144,7 +144,8 @@ TEST(Groups, NoValueIsTruncatedSilently) {
   const Array keys = sf::asarray({0, 0});
   const Array halves = sf::asarray({0.5, 1.5});
   EXPECT_ERROR(type, "initial value", sf::reduce_by_key(keys, halves, sf::reducer(0, plus)));
-  EXPECT_ERROR(type, "initial value", sf::scatter_reduce(halves, keys, keys, sf::reducer(0, plus)));
+  EXPECT_ERROR(type, "initial value",
+               sf::scatter_reduce(halves, keys, sf::asarray({1, 2}), sf::reducer(0, plus)));
   EXPECT_ERROR(type, "cannot hold", sf::scatter_reduce(keys, keys, halves));
   EXPECT_ERROR(type, "cannot hold", sf::scatter_reduce(keys, keys, 0.5));
 }

@@ -44,3 +44,7 @@ def test_copy_false_is_kept_or_refused():
         sf.asarray(x, dtype=sf.int8, copy=False)
     with pytest.raises(ValueError, match="copy"):
         sf.asarray([1], copy=False)
+
+
+def test_tanh_at_infinity_has_the_sign_of_the_imaginary_part():
+    assert math.copysign(1, complex(sf.tanh(sf.asarray(complex(math.inf, 2)))).imag) == 1

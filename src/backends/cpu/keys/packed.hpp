@@ -13,9 +13,9 @@ namespace streamfuse::cpu {
 template <class Code>
 void sort_codes(Code* result, std::int64_t size, Range wanted, bool may_copy, auto keys, const auto& read,
                 const auto& finish) {
-  if (std::cmp_greater_equal(size * sizeof(Code), fewest_split_bytes)) {
-    return split_and_sort<Code>(
-        {std::cref(read), std::cref(finish), result, size, wanted, may_copy, std::as_bytes(keys)});
+  if (size >= fewest_sampled && split_and_sort<Code>({std::cref(read), std::cref(finish), result, size,
+                                                      wanted, may_copy, std::as_bytes(keys)})) {
+    return;
   }
   Scratch<Code> spare(size);
   Parts(size, least_part).each([&](std::int64_t /*part*/, Range range) {
@@ -110,9 +110,9 @@ class PackedSort {
     parts.each([&](std::int64_t part, Range /*range*/) {
       Code* const end = edges[part + 1];
       for (Code* first = std::adjacent_find(edges[part], end, ties); first != end;) {
-        Code* const last = std::find_if_not(first, end, [&](Code code) { return ties(code, *first); });
-        sort_tie({first - codes_, last - codes_}, bits_left);
-        first = std::adjacent_find(last, end, ties);
+        Code* const next = std::find_if_not(first, end, [&](Code code) { return ties(code, *first); });
+        sort_tie({first - codes_, next - codes_}, bits_left);
+        first = std::adjacent_find(next, end, ties);
       }
     });
   }

@@ -28,7 +28,12 @@ struct Cells {
     }
     std::array<T, sample.size()> spare;
     routines<T>().sort_rows(sample.data(), spare.data(), 1, sample.size(), {0, size_limit}, false);
-    has_few_values = std::unique_copy(sample.begin(), sample.end(), spare.begin()) - spare.begin() < 80;
+    const auto distinct = std::unique_copy(sample.begin(), sample.end(), spare.begin()) - spare.begin();
+    has_few_values = distinct < 80;
+    // A quicksort is quicker than a table with a handful of values.
+    if (distinct > 24 && static_cast<T>(sample[sample.size() / 2] - sample[0]) < dense_codes) {
+      dense_from = sample[0];
+    }
     low = sample[1];
     const T span = sample.end()[-2] - low;
     const int bits = std::min<int>(std::bit_width(static_cast<Bits>(job.size)) - 8, 14);
@@ -53,6 +58,7 @@ struct Cells {
   std::int64_t count() const { return last + 1; }
 
   bool has_few_values;
+  std::optional<T> dense_from;
   T low;
   int shift;
   std::uint16_t last;
@@ -130,7 +136,7 @@ std::vector<Bucket> distribute(const Split<T>& job, const Cells<T>& cells) {
 }  // namespace
 
 template <class T>
-void split_and_sort(const Split<T>& job) {
+bool split_and_sort(const Split<T>& job) {
   const auto sort = [&](Range places) {
     T* const codes = job.result + places.first;
     if (std::is_sorted(codes, codes + places.size())) return;
@@ -140,17 +146,22 @@ void split_and_sort(const Split<T>& job) {
     routines<T>().sort_rows(codes, spare.data(), 1, places.size(), job.wanted.from(places.first), is_large);
   };
   const Cells<T> cells(job);
-  if (cells.has_few_values) return sort_by_tallying(job);
+  if (cells.has_few_values) {
+    sort_by_tallying(job, cells.dense_from);
+    return true;
+  }
+  if (std::cmp_less(job.size * sizeof(T), fewest_split_bytes)) return false;
   const std::vector<Bucket> buckets = distribute(job, cells);
   runtime::run_tasks(std::ssize(buckets), [&](std::int64_t bucket) {
     if (!buckets[bucket].places.overlaps(job.wanted)) return;
     sort(buckets[bucket].places);
     job.finish(buckets[bucket].places);
   });
+  return true;
 }
 
-template void split_and_sort(const Split<std::uint16_t>&);
-template void split_and_sort(const Split<std::uint32_t>&);
-template void split_and_sort(const Split<std::uint64_t>&);
+template bool split_and_sort(const Split<std::uint16_t>&);
+template bool split_and_sort(const Split<std::uint32_t>&);
+template bool split_and_sort(const Split<std::uint64_t>&);
 
 }  // namespace streamfuse::cpu

@@ -11,6 +11,9 @@ namespace streamfuse::cpu {
 /// Fewer bytes of codes than this are in the cache already.
 inline constexpr std::int64_t fewest_split_bytes = 1 << 22;
 
+/// Fewer codes than this are not worth a sample.
+inline constexpr std::int64_t fewest_sampled = 1 << 18;
+
 template <class T>
 struct Split {
   /// Writes the codes in a range of the input. It is called several times for each, from any thread.
@@ -24,8 +27,9 @@ struct Split {
   std::span<const std::byte> input;  ///< What `read` reads, to be fetched ahead.
 };
 
-/// For unsigned integers of 16, 32 and 64 bits.
+/// For unsigned integers of 16, 32 and 64 bits. False, with nothing done, if a quicksort alone would be
+/// quicker.
 template <class T>
-void split_and_sort(const Split<T>& job);
+bool split_and_sort(const Split<T>& job);
 
 }  // namespace streamfuse::cpu

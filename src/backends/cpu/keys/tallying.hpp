@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "backends/cpu/keys/split.hpp"
@@ -11,10 +12,12 @@
 
 namespace streamfuse::cpu {
 
+/// Fewer copies than this cost less to sort than to enter in a map.
+inline constexpr std::int64_t shortest_counted = 32;
+
 /// Counts the long runs of sorted codes, moves the other codes to the front, and returns how many those are.
 template <class T>
 std::int64_t tally_runs(T* codes, std::int64_t size, std::map<T, std::int64_t>& counts) {
-  constexpr std::int64_t shortest_counted = 32;
   T* kept = codes;
   for (T* next = codes; next != codes + size;) {
     if (codes + size - next < shortest_counted || next[shortest_counted - 1] != *next) {
@@ -24,6 +27,24 @@ std::int64_t tally_runs(T* codes, std::int64_t size, std::map<T, std::int64_t>& 
     T* const end = std::upper_bound(next, codes + size, *next);
     counts[*next] += end - next;
     next = end;
+  }
+  return kept - codes;
+}
+
+/// Codes this near to the lowest are counted in a table, if most are there, as under Zipf's law.
+inline constexpr std::size_t dense_codes = 4096;
+
+/// Counts the codes from `low` on that the table has room for, moves the others to the front, and returns how
+/// many those are. The table's last cell takes them, so that no branch depends on a code.
+template <class T>
+std::int64_t tally_dense(T* codes, std::int64_t size, T low, std::span<std::int64_t> table) {
+  T* kept = codes;
+  for (std::int64_t index = 0; index < size; ++index) {
+    const T code = codes[index];
+    const auto cell = std::min<std::size_t>(static_cast<T>(code - low), dense_codes);
+    ++table[cell];
+    *kept = code;
+    kept += cell / dense_codes;
   }
   return kept - codes;
 }
@@ -39,19 +60,32 @@ struct Stretch {
 
 /// Leaves the rare codes at the front of the result.
 template <class T>
-std::pair<std::map<T, std::int64_t>, std::int64_t> tally_blocks(const Split<T>& job) {
+std::pair<std::map<T, std::int64_t>, std::int64_t> tally_blocks(const Split<T>& job,
+                                                                std::optional<T> dense_from) {
   constexpr std::int64_t block = (128 << 10) / sizeof(T);
   const Parts parts(job.size, least_part);
   std::vector<std::map<T, std::int64_t>> counts(parts.count());
   std::atomic<std::int64_t> rare = 0;
   parts.each([&](std::int64_t part, Range range) {
     Scratch<T> codes(2 * block);
+    std::vector<std::int64_t> table(dense_codes + 1);
     in_blocks(range, block, [&](Range some) {
       job.read(some, codes.data());
-      routines<T>().sort_rows(codes.data(), codes.data() + block, 1, some.size(), {0, block}, false);
-      const std::int64_t kept = tally_runs(codes.data(), some.size(), counts[part]);
+      const std::int64_t left =
+          dense_from ? tally_dense(codes.data(), some.size(), *dense_from, table) : some.size();
+      if (left == 0) return;
+      routines<T>().sort_rows(codes.data(), codes.data() + block, 1, left, {0, block}, false);
+      const std::int64_t kept = tally_runs(codes.data(), left, counts[part]);
       std::copy_n(codes.data(), kept, job.result + rare.fetch_add(kept));
     });
+    for (std::size_t cell = 0; cell < dense_codes; ++cell) {
+      const auto code = static_cast<T>(dense_from.value_or(0) + cell);
+      if (table[cell] >= shortest_counted) {
+        counts[part][code] += table[cell];
+      } else if (table[cell] > 0) {
+        std::fill_n(job.result + rare.fetch_add(table[cell]), table[cell], code);
+      }
+    }
   });
   for (std::size_t part = 1; part < counts.size(); ++part) {
     for (const auto& [code, count] : counts[part]) counts.front()[code] += count;
@@ -60,8 +94,8 @@ std::pair<std::map<T, std::int64_t>, std::int64_t> tally_blocks(const Split<T>& 
 }
 
 template <class T>
-void sort_by_tallying(const Split<T>& job) {
-  const auto [counts, rare_count] = tally_blocks(job);
+void sort_by_tallying(const Split<T>& job, std::optional<T> dense_from) {
+  const auto [counts, rare_count] = tally_blocks(job, dense_from);
   Scratch<T> rare(rare_count);
   if (rare_count > 0) routines<T>().sort_rows(job.result, rare.data(), 1, rare_count, {0, rare_count}, true);
   runtime::copy_in_parallel(rare.data(), job.result, rare_count * sizeof(T));
