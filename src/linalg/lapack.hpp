@@ -28,7 +28,7 @@ class Routine {
   static void* address_of(Matrix& matrix) { return matrix.data(); }
   static void* address_of(std::vector<int>& numbers) { return numbers.data(); }
   /// A conversion would give the address of a temporary.
-  static void address_of(const auto& other) = delete;
+  static void address_of(const auto& other) = delete;  // NOLINT(modernize-use-equals-delete)
 
   template <std::size_t>
   static constexpr std::size_t letter_length = 1;

@@ -189,6 +189,7 @@ class Code {
 
 template <>
 struct fmt::formatter<streamfuse::cpu::Value> : fmt::formatter<std::string_view> {
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): fmt calls it on an object
   auto format(const streamfuse::cpu::Value& value, fmt::format_context& context) const {
     return fmt::format_to(context.out(), "{} {}", streamfuse::cpu::type_name(value.type, value.lanes),
                           value.name);

@@ -12,6 +12,8 @@ namespace streamfuse::cpu {
 namespace {
 
 constexpr std::int64_t block = 256;
+/// With fewer codes, emptying the tables of counts costs more than they save.
+constexpr std::int64_t fewest_for_table = 3 << 18;
 constexpr std::int64_t most_buckets = 1024;
 constexpr std::int64_t bucket_bytes = 256 << 10;
 
@@ -146,6 +148,7 @@ bool split_and_sort(const Split<T>& job) {
     routines<T>().sort_rows(codes, spare.data(), 1, places.size(), job.wanted.from(places.first), is_large);
   };
   const Cells<T> cells(job);
+  if (cells.dense_from && job.size < fewest_for_table) return false;
   if (cells.has_few_values) {
     sort_by_tallying(job, cells.dense_from);
     return true;
