@@ -17,6 +17,7 @@
 #include <streamfuse/linalg.hpp>
 #include <streamfuse/manipulation.hpp>
 #include <streamfuse/math.hpp>
+#include <streamfuse/model.hpp>
 #include <streamfuse/promotion.hpp>
 #include <streamfuse/random.hpp>
 #include <streamfuse/record.hpp>

@@ -72,6 +72,12 @@ class Device {
   virtual void download(void* host, void* from, std::size_t bytes) = 0;
   virtual void copy(void* to, void* from, std::size_t bytes) = 0;
 
+  /// Copies that overlap the device's kernels, and a copy the other way, instead of waiting their turn. No
+  /// unfinished work may touch the buffer, so `wait()` comes between its allocation or a kernel and these.
+  /// They have finished altogether when they return.
+  virtual void upload_aside(void* to, const void* host, std::size_t bytes) { upload(to, host, bytes); }
+  virtual void download_aside(void* host, void* from, std::size_t bytes) { download(host, from, bytes); }
+
   /// Throws if a check in the kernel fails. It waits only if there is something to report.
   virtual Outcome run(const Launch& launch) = 0;
   virtual void wait() = 0;
