@@ -41,8 +41,8 @@ target_compile_options(streamfuse PRIVATE -fno-semantic-interposition)
 target_include_directories(streamfuse
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated ${OPENCL_HEADERS} ${XXHASH_HEADERS})
-target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt TBB::tbb ${SLEEF_LIBRARY}
-  ${HIGHWAY_LIBRARY} ${VQSORT_LIBRARY} ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
+  ${SLEEF_LIBRARY} ${HIGHWAY_LIBRARY} ${VQSORT_LIBRARY} ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(streamfuse PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,-Bsymbolic-functions,--no-undefined)
 install(TARGETS streamfuse EXPORT streamfuse)
 
