@@ -76,6 +76,7 @@ endforeach()
 
 set(opencl STREAMFUSE_DEVICE=opencl:0)
 add_run(opencl device LABEL opencl WITH ${opencl})
+add_run(opencl-several device LABEL opencl FILES several WITH ${opencl} "POCL_DEVICES=pthread pthread pthread")
 add_run(opencl-groups device LABEL opencl FILES skeletons WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=256)
 add_run(opencl-small device LABEL opencl FILES features streams
   WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=1 STREAMFUSE_OPENCL_HIDE=fp64,exact-division STREAMFUSE_TEST_SIZE=70001)
@@ -92,8 +93,9 @@ set(sim STREAMFUSE_DEVICE=cuda:0 LD_LIBRARY_PATH=${sim_folder} STREAMFUSE_NVRTC=
   STREAMFUSE_BLAS=${sim_folder}/libcuda.so.1 STREAMFUSE_CUB=${sim_folder}/libcuda.so.1
   STREAMFUSE_TEST_SIZE=70001)
 add_run(cuda-sim device LABEL cuda-sim WITH ${sim})
+add_run(cuda-sim-several device LABEL cuda-sim FILES several WITH ${sim} STREAMFUSE_SIM_DEVICES=3)
 add_run(cuda-sim-exact device LABEL cuda-sim FILES skeletons WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2)
-add_run(cuda-sim-driver cuda LABEL cuda-sim WITH ${sim})
+add_run(cuda-sim-driver cuda LABEL cuda-sim WITH ${sim} STREAMFUSE_SIM_DEVICES=3 STREAMFUSE_SIM_MEMORY=1000000000)
 
 add_run(cpu arrays LABEL cpu WITH ${cpu})
 add_run(compiled arrays LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_BLAS=none

@@ -3,6 +3,7 @@
 
 #include "backends/cuda/context.hpp"
 #include "backends/cuda/nvrtc.hpp"
+#include "cuda_sim/sim.hpp"
 #include "support/support.hpp"
 
 namespace support {
@@ -78,6 +79,41 @@ TEST_F(Strictness, DriverErrors) {
   EXPECT_EQ(driver().cuMemAlloc(&buffer, 0), 1);
   EXPECT_EQ(driver().cuMemsetD8Async(buffer, 0, bytes + 1, scope.stream()), 1);
   std::thread([&] { EXPECT_EQ(driver().cuMemFree(buffer), 201); }).join();
+}
+
+TEST_F(Strictness, HandlesBelongToOneDevice) {
+  CUevent_st* event = nullptr;
+  driver().cuEventCreate(&event, 0);
+  sf::cuda::Context other_context(2);
+  {
+    const sf::cuda::Context::Scope other(other_context);
+    EXPECT_EQ(driver().cuStreamSynchronize(scope.stream()), 400);
+    EXPECT_EQ(driver().cuEventRecord(event, other.stream()), 400);
+    EXPECT_EQ(driver().cuMemsetD8Async(buffer, 0, bytes, other.stream()), 1);
+    EXPECT_EQ(driver().cuMemFree(buffer), 1);
+    EXPECT_EQ(driver().cuMemAlloc(&buffer, bytes), 0);
+  }
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  // It ruins the context, so it has a process of its own.
+  EXPECT_EXIT(
+      _exit(launch("data[t] = t;") == 0 && driver().cuStreamSynchronize(scope.stream()) == 700 ? 0 : 1),
+      testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Strictness, TwoStreamsNeedAWaitBetweenThem) {
+  CUstream_st* other = nullptr;
+  driver().cuStreamCreate(&other, 1);
+  driver().cuMemsetD8Async(buffer, 1, 4, scope.stream());
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_DEATH(driver().cuMemsetD8Async(buffer, 2, 4, other), "another had unfinished work");
+  scope.synchronize();
+  EXPECT_EQ(driver().cuMemsetD8Async(buffer, 2, 4, other), 0);
+}
+
+TEST_F(Strictness, OtherProcessesHoldMemory) {
+  const std::size_t room = sim::setting("STREAMFUSE_SIM_MEMORY", 0);
+  EXPECT_GT(device().memory_bytes, room);
+  EXPECT_EQ(driver().cuMemAlloc(&buffer, room), sf::cuda::out_of_memory);
 }
 
 TEST_F(Strictness, UndefinedBehaviourStopsTheTest) {

@@ -9,6 +9,7 @@ namespace {
 constexpr int invalid_value = 7;
 
 struct Handle {
+  CUctx_st* context = current_context();
   CUstream_st* stream = nullptr;
 };
 
@@ -27,6 +28,7 @@ struct Operand {
 template <class T>
 int multiply(const Handle& handle, int rows, int columns, int depth, T alpha, Operand<T> a, Operand<T> b,
              T beta, Operand<T> c, int count) {
+  if (handle.context != current_context()) violation("a cuBLAS handle was used on another device");
   if (a.leading < (a.is_transposed ? depth : rows) || b.leading < (b.is_transposed ? columns : depth) ||
       c.leading < rows) {
     return invalid_value;
@@ -53,7 +55,7 @@ extern "C" {
 
 int cublasCreate_v2(Handle** handle) {
   *handle = new Handle;
-  return context_depth() > 0 ? 0 : 1;
+  return (*handle)->context != nullptr ? 0 : 1;
 }
 
 int cublasSetStream_v2(Handle* handle, CUstream_st* stream) {

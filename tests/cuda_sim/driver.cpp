@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <deque>
 #include <functional>
@@ -18,21 +19,25 @@
 #include "memory.hpp"
 #include "sim.hpp"
 
-struct CUctx_st {
-  sim::Memory memory;
-  int fatal_error = 0;
-};
-
-struct CUstream_st {
-  CUctx_st* context;
-  std::deque<std::function<void()>> pending{};
-  std::size_t completed = 0;
-};
-
 struct CUevent_st {
   CUctx_st* context;
   CUstream_st* stream = nullptr;
   std::size_t position = 0;
+};
+
+struct CUctx_st {
+  sim::Memory memory{sim::setting("STREAMFUSE_SIM_MEMORY", sim::Memory::capacity)};
+  int fatal_error = 0;
+  /// For each allocation, the end of the last work that was given it.
+  std::map<sim::Word, CUevent_st> last_uses;
+};
+
+struct CUstream_st {
+  CUevent_st end() { return {context, this, completed + pending.size()}; }
+
+  CUctx_st* context;
+  std::deque<std::function<void()>> pending{};
+  std::size_t completed = 0;
 };
 
 struct CUfunc_st {
@@ -61,16 +66,18 @@ enum Result : std::uint16_t {
   invalid_context = 201,
   invalid_handle = 400,
   not_found = 500,
+  illegal_address = 700,
 };
 
 constexpr int driver_version = 13000;
 
+/// One lock guards all devices, since a kernel's place and shared memory are global.
 struct State {
   std::mutex mutex;
-  std::array<CUctx_st, 2> contexts;
-  pid_t process = 0;
-  bool fails_allocation = false;
-  int kernel_error = 0;
+  std::vector<CUctx_st> contexts{setting("STREAMFUSE_SIM_DEVICES", 1)};
+  std::atomic<pid_t> process = 0;
+  std::atomic<bool> fails_allocation = false;
+  std::atomic<int> kernel_error = 0;
 };
 
 State& state() {
@@ -98,7 +105,7 @@ int on_device(int device, const auto& call) {
 int in_context(const auto& call) {
   return locked([&]() -> int {
     if (depth == 0) return invalid_context;
-    CUctx_st& context = *context_stack[depth - 1];
+    CUctx_st& context = *current_context();
     return context.fatal_error != 0 ? context.fatal_error : call(context);
   });
 }
@@ -124,14 +131,33 @@ int run_until(CUstream_st& stream, std::size_t position) {
   return stream.context->fatal_error;
 }
 
+/// The words may point into allocations, which must have no unfinished work on another stream.
+Result append(CUstream_st& stream, const std::vector<Word>& words, std::function<void()> work) {
+  stream.pending.push_back(std::move(work));
+  for (const Word word : words) {
+    const Word allocation = stream.context->memory.start_of(word);
+    if (allocation == 0) continue;
+    const CUevent_st last = std::exchange(stream.context->last_uses[allocation], stream.end());
+    if (last.stream != nullptr && last.stream != &stream && last.stream->completed < last.position) {
+      violation("a buffer was given to a stream while another had unfinished work on it");
+    }
+  }
+  return success;
+}
+
+bool is_on_another_device(const CUctx_st& context, Word word) {
+  return std::ranges::any_of(state().contexts, [&](const CUctx_st& other) {
+    return &other != &context && other.memory.holds(word, 1);
+  });
+}
+
 int enqueue_transfer(CUstream_st* stream, const std::vector<Word>& buffers, std::size_t bytes,
                      const auto& transfer) {
   return with(stream, [&](CUctx_st& context) {
     if (!std::ranges::all_of(buffers, [&](Word buffer) { return context.memory.holds(buffer, bytes); })) {
       return invalid_value;
     }
-    stream->pending.emplace_back([=] { stream->context->memory.with_access(buffers, transfer); });
-    return success;
+    return append(*stream, buffers, [=] { stream->context->memory.with_access(buffers, transfer); });
   });
 }
 
@@ -180,7 +206,7 @@ int cuEventCreate(CUevent_st** event, unsigned /*flags*/) {
 int cuEventRecord(CUevent_st* event, CUstream_st* stream) {
   return with(stream, [&](CUctx_st& context) {
     if (event->context != &context) return invalid_handle;
-    return give(event, CUevent_st{&context, stream, stream->completed + stream->pending.size()});
+    return give(event, stream->end());
   });
 }
 
@@ -209,21 +235,23 @@ int cuLaunchKernel(CUfunc_st* function, unsigned blocks, unsigned grid_y, unsign
     for (int index = 0; index < entry.parameter_count; ++index) {
       std::memcpy(&arguments[index], parameters[index], entry.parameter_sizes[index]);
     }
-    stream->pending.emplace_back([=, error = std::exchange(state().kernel_error, 0)] {
+    const bool strays =
+        std::ranges::any_of(arguments, std::bind_front(is_on_another_device, std::cref(context)));
+    const int error = strays ? illegal_address : state().kernel_error.exchange(0);
+    return append(*stream, arguments, [=] {
       if (function->module->library == nullptr) violation("a module was unloaded before its kernel ran");
       stream->context->fatal_error = error;
       if (error != 0) return;
       stream->context->memory.with_access(arguments,
                                           [&] { run_grid(entry, blocks, threads, arguments.data()); });
     });
-    return success;
   });
 }
 
 int cuMemAlloc(Address* address, std::size_t bytes) {
   return in_context([&](CUctx_st& context) {
     if (bytes == 0) return invalid_value;
-    *address = std::exchange(state().fails_allocation, false) ? 0 : context.memory.allocate(bytes);
+    *address = state().fails_allocation.exchange(false) ? 0 : context.memory.allocate(bytes);
     return *address == 0 ? out_of_memory : success;
   });
 }
@@ -287,8 +315,7 @@ int cuStreamCreate(CUstream_st** stream, unsigned /*flags*/) {
 }
 
 int cuStreamSynchronize(CUstream_st* stream) {
-  return with(stream,
-              [&](CUctx_st&) { return run_until(*stream, stream->completed + stream->pending.size()); });
+  return with(stream, [&](CUctx_st&) { return run_until(*stream, stream->end().position); });
 }
 
 }  // namespace
@@ -300,6 +327,7 @@ int enqueue(CUstream_st* stream, const std::vector<Word>& buffers, const std::fu
 void fail_next_allocation() { state().fails_allocation = true; }
 void fail_next_kernel(int error) { state().kernel_error = error; }
 std::size_t context_depth() { return depth; }
+CUctx_st* current_context() { return depth == 0 ? nullptr : context_stack[depth - 1]; }
 
 extern "C" int cuInit(unsigned /*flags*/) {
   if (state().process == 0) state().process = getpid();

@@ -43,8 +43,7 @@ struct ReusedStacks {
 };
 
 std::mt19937& generator() {
-  const char* seed = std::getenv("STREAMFUSE_SIM_SEED");
-  static std::mt19937 seeded(seed != nullptr ? std::stoul(seed) : 1);
+  static std::mt19937 seeded(setting("STREAMFUSE_SIM_SEED", 1));
   return seeded;
 }
 

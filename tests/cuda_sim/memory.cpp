@@ -23,7 +23,7 @@ std::size_t round_up(std::size_t bytes, std::size_t step) { return (bytes + step
 }  // namespace
 
 Word Memory::allocate(std::size_t bytes) {
-  if (bytes > capacity - used_) return 0;
+  if (bytes > room_) return 0;
   const std::size_t size = round_up(bytes, page());
   void* mapping = mmap(nullptr, size + (2 * page()), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return 0;
@@ -31,7 +31,7 @@ Word Memory::allocate(std::size_t bytes) {
   const Allocation allocation{pages, pages.last(round_up(bytes, alignment)).first(bytes)};
   const auto address = std::bit_cast<Word>(allocation.bytes.data());
   allocations_[address] = allocation;
-  used_ += bytes;
+  room_ -= bytes;
   with_access({&address, 1}, [&] { std::ranges::fill(pages, poison); });
   return address;
 }
@@ -41,7 +41,7 @@ bool Memory::free(Word address) {
   if (!node) return false;
   // The addresses stay reserved, so that a later use of them faults.
   madvise(node.mapped().pages.data(), node.mapped().pages.size(), MADV_DONTNEED);
-  used_ -= node.mapped().bytes.size();
+  room_ += node.mapped().bytes.size();
   return true;
 }
 
@@ -54,6 +54,11 @@ const Memory::Allocation* Memory::find(Word address) const {
 
 bool Memory::holds(Word address, std::size_t bytes) const {
   return find(address) != nullptr && find(address) == find(address + bytes - 1);
+}
+
+Word Memory::start_of(Word address) const {
+  const Allocation* found = find(address);
+  return found == nullptr ? 0 : std::bit_cast<Word>(found->bytes.data());
 }
 
 void Memory::protect(Word address, bool closed) const {

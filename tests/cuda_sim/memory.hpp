@@ -13,11 +13,16 @@ class Memory {
  public:
   static constexpr std::size_t capacity = std::size_t{4} << 30;
 
+  /// Of the capacity, other processes hold all but `room`.
+  explicit Memory(std::size_t room) : room_(room) {}
+
   /// 0 if there is no room.
   Word allocate(std::size_t bytes);
   bool free(Word address);
   /// Whether the bytes lie within one allocation.
   bool holds(Word address, std::size_t bytes) const;
+  /// Of the allocation that it points into, or 0.
+  Word start_of(Word address) const;
 
   /// Calls `work` with only those allocations accessible that the words point into.
   void with_access(std::span<const Word> words, const auto& work) const {
@@ -38,7 +43,7 @@ class Memory {
   void check_margins(Word address) const;
 
   std::map<Word, Allocation> allocations_;
-  std::size_t used_ = 0;
+  std::size_t room_;
 };
 
 }  // namespace sim

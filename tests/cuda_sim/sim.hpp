@@ -6,8 +6,10 @@
 
 #include <cstdlib>
 #include <functional>
+#include <string>
 #include <vector>
 
+struct CUctx_st;
 struct CUstream_st;
 
 namespace sim {
@@ -17,6 +19,12 @@ template <class... Args>
 [[noreturn]] void violation(fmt::format_string<Args...> message, Args&&... args) {
   fmt::print(stderr, "cuda-sim: {}\n", fmt::format(message, std::forward<Args>(args)...));
   std::abort();
+}
+
+/// The number in an environment variable.
+inline std::size_t setting(const char* name, std::size_t otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoull(text) : otherwise;
 }
 
 /// Puts work on a stream of the current context, with access to the allocations that these point into.
@@ -31,5 +39,7 @@ void fail_next_kernel(int error);
 
 /// Of the calling thread's stack of contexts.
 std::size_t context_depth();
+/// Null if it is empty.
+CUctx_st* current_context();
 
 }  // namespace sim
