@@ -87,6 +87,8 @@ class Device {
   /// The address of a Fortran routine, such as "dgetrf_". Only the host has any. Throws if it is missing.
   virtual void* lapack_routine(const std::string& /*symbol*/) { return nullptr; }
   virtual void sort(const KeySort& sort) = 0;
+  /// False if it cannot. The host always can.
+  virtual bool merge(const KeyMerge& /*merge*/) { return false; }
   /// False if it has no better way than a generated kernel.
   virtual bool search(const KeySearch& /*search*/) { return false; }
   /// Whether a kernel may scatter operands of this type.

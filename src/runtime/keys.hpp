@@ -2,6 +2,7 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <type_traits>
 
 #include "base/numbers.hpp"
@@ -63,6 +64,28 @@ struct KeySort {
   std::int64_t longest = 0;
 
   /// The places of each segment that will be read. The others may be left with anything.
+  std::int64_t first_wanted = 0;
+  std::int64_t end_wanted = size_limit;
+};
+
+/// Keys that are in order, from `first` up to `end`.
+struct SortedRun {
+  std::int64_t first;
+  std::int64_t end;
+  std::int64_t origin = 0;  ///< Added to its payloads, for positions that count from the run's start.
+};
+
+/// A merge of runs into the start of the results. Of equal keys, an earlier run's come first. The other
+/// fields are as in KeySort, except that positions are a payload like any other.
+struct KeyMerge {
+  Type type;
+  bool descending = false;
+  std::span<const SortedRun> runs;
+  void* keys = nullptr;
+  void* sorted = nullptr;
+  void* payload = nullptr;
+  void* sorted_payload = nullptr;
+  std::size_t payload_bytes = 8;
   std::int64_t first_wanted = 0;
   std::int64_t end_wanted = size_limit;
 };

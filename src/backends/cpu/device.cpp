@@ -42,6 +42,10 @@ class Device final : public runtime::Device {
   void* lapack_routine(const std::string& symbol) override { return find_lapack_routine(symbol); }
 
   void sort(const runtime::KeySort& sort) override { sort_keys(sort); }
+  bool merge(const runtime::KeyMerge& merge) override {
+    merge_keys(merge);
+    return true;
+  }
   bool search(const runtime::KeySearch& search) override { return search_keys(search); }
   bool can_scatter(ir::Scatter /*scatter*/, Type /*operand*/) const override { return true; }
 

@@ -30,6 +30,37 @@ class Network<T, R, std::index_sequence<Lane...>> {
     }
   }
 
+  /// Each step takes the lower half of the next R vectors of both lists, which is bitonic, and sorts it.
+  /// The next step waits only for the count of what each list gave, and not for that sort.
+  static void merge(std::span<const T> left, std::span<const T> right, T* to) {
+    constexpr std::int64_t step = R * lanes;
+    static_assert(step <= merge_padding<T>);
+    const hn::ScalableTag<T> tag;
+    const T* next_left = left.data();
+    const T* next_right = right.data();
+    for (const T* const end = to + left.size() + right.size(); to < end; to += step) {
+      Registers all;
+      std::int64_t from_right = 0;
+#pragma GCC unroll 16
+      for (std::size_t index = 0; index < R; ++index) {
+        const auto rising = hn::LoadU(tag, next_left + (index * lanes));
+        const auto falling = hn::Reverse(tag, hn::LoadU(tag, next_right + ((R - 1 - index) * lanes)));
+        from_right += hn::CountTrue(tag, hn::Lt(falling, rising));
+        all[index] = Vector(hn::Min(rising, falling).raw);
+      }
+      next_right += from_right;
+      // The left's padding wins ties with the highest code.
+      next_left = std::min(next_left + step - from_right, left.data() + left.size());
+      merge_registers<R / 2>(all);
+#pragma GCC unroll 16
+      for (std::size_t index = 0; index < R; index += 2) {
+        merge_lanes<lanes / 2>(all[index], all[index + 1]);
+        store(all[index], to + (index * lanes), lanes);
+        store(all[index + 1], to + ((index + 1) * lanes), lanes);
+      }
+    }
+  }
+
  private:
   // Highway has no shuffle by constant indices, for which the compiler finds the best instruction.
   using Vector [[gnu::vector_size(lanes * sizeof(T))]] = T;

@@ -52,6 +52,16 @@ void sort_rows(T* codes, T* /*spare*/, std::int64_t rows, std::int64_t length, R
                bool /*shares*/) {
   for (T* row = codes; row != codes + (rows * length); row += length) sort_by_library(row, row, length);
 }
+
+template <class T>
+void merge_two(std::span<const T> left, std::span<const T> right, T* to) {
+  std::ranges::merge(left, right, to);
+}
+#else
+template <class T>
+void merge_two(std::span<const T> left, std::span<const T> right, T* to) {
+  Network<T, 4>::merge(left, right, to);
+}
 #endif
 
 template <class T>
@@ -119,6 +129,23 @@ void pack(const T* __restrict keys, Packed* __restrict packed, std::int64_t firs
 }
 
 template <class T>
+void tag_keys(const T* __restrict keys, MergeCode<T>* __restrict codes, std::int64_t count, Coding<T> coding,
+              T least, int tag_bits, MergeCode<T> tag) {
+  for (std::int64_t index = 0; index < count; ++index) {
+    const MergeCode<T> excess = coding.rank(keys[index]) - least;
+    codes[index] = (excess << tag_bits) | tag;
+  }
+}
+
+template <class T>
+void untag(const MergeCode<T>* __restrict codes, T* __restrict keys, std::int64_t count, Coding<T> coding,
+           T least, int tag_bits) {
+  for (std::int64_t index = 0; index < count; ++index) {
+    keys[index] = coding.decode((codes[index] >> tag_bits) + least);
+  }
+}
+
+template <class T>
 void classify(const T* __restrict codes, std::uint16_t* __restrict cells, std::int64_t count, T low,
               int shift, std::uint16_t last) {
   const T highest = last - 1;
@@ -181,14 +208,18 @@ void search(const Tree<T>& tree, const T* queries, std::int64_t* results, std::i
 
 template <class T>
 constexpr KeyRoutines<T> routines_for() {
-  KeyRoutines<T> found{encode<T>, decode<T>, survey<T>, {pack<T, std::uint32_t>, pack<T, std::uint64_t>},
-                       nullptr,   nullptr,   nullptr,   nullptr};
+  KeyRoutines<T> found{encode<T>,   decode<T>, survey<T>, {pack<T, std::uint32_t>, pack<T, std::uint64_t>},
+                       nullptr,     nullptr,   nullptr,   nullptr,
+                       tag_keys<T>, untag<T>,  nullptr};
   if constexpr (sizeof(T) >= 2) {
     found.classify = classify<T>;
     found.sort_rows = sort_rows<T>;
     found.sort_in_place = [](T* codes, std::int64_t count) { sort_by_library(codes, codes, count); };
   }
-  if constexpr (sizeof(T) >= 4) found.search = search<T>;
+  if constexpr (sizeof(T) >= 4) {
+    found.search = search<T>;
+    found.merge = merge_two<T>;
+  }
   return found;
 }
 

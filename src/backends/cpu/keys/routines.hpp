@@ -52,6 +52,14 @@ struct Tree {
   Coding<T> coding;
 };
 
+/// What keys are merged as.
+template <class T>
+using MergeCode = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+
+/// How many codes a merge may read or write beyond the end of a list.
+template <class Code>
+inline constexpr std::int64_t merge_padding = 256 / sizeof(Code);
+
 template <class T>
 struct KeyRoutines {
   /// Returns whether there was a -0.0.
@@ -74,6 +82,13 @@ struct KeyRoutines {
   /// For 32 and 64 bits.
   void (*search)(const Tree<T>& tree, const T* queries, std::int64_t* results, std::int64_t count,
                  bool counts_equal);
+  /// `(rank - least) << tag_bits | tag`, and the keys back from that.
+  void (*tag)(const T* keys, MergeCode<T>* codes, std::int64_t count, Coding<T> coding, T least, int tag_bits,
+              MergeCode<T> tag);
+  void (*untag)(const MergeCode<T>* codes, T* keys, std::int64_t count, Coding<T> coding, T least,
+                int tag_bits);
+  /// For 32 and 64 bits. Each list is padded with the highest code.
+  void (*merge)(std::span<const T> left, std::span<const T> right, T* to);
 };
 
 using AllKeyRoutines = std::tuple<KeyRoutines<std::uint8_t>, KeyRoutines<std::uint16_t>,

@@ -29,18 +29,12 @@ struct Segment {
         order[to] = origin + from;
       });
     }
-    const auto typed = [&]<class Word>(Word) {
+    with_word(sort.payload_bytes, [&]<class Word>(Word) {
       work([moved = static_cast<Word*>(sort.sorted_payload) + start,
             words = static_cast<const Word*>(sort.payload) + start](std::int64_t to, std::int64_t from) {
         moved[to] = words[from];
       });
-    };
-    switch (sort.payload_bytes) {
-      case 1: return typed(std::uint8_t{});
-      case 2: return typed(std::uint16_t{});
-      case 4: return typed(std::uint32_t{});
-      default: return typed(std::uint64_t{});
-    }
+    });
   }
 
   Coding<T> coding;

@@ -197,12 +197,7 @@ class Sorter {
 }  // namespace
 
 void sort_keys(const KeySort& sort) {
-  switch (size_of(sort.type)) {
-    case 1: Sorter<std::uint8_t>(sort).run(); break;
-    case 2: Sorter<std::uint16_t>(sort).run(); break;
-    case 4: Sorter<std::uint32_t>(sort).run(); break;
-    default: Sorter<std::uint64_t>(sort).run(); break;
-  }
+  with_word(size_of(sort.type), [&]<class T>(T) { Sorter<T>(sort).run(); });
 }
 
 }  // namespace streamfuse::cpu

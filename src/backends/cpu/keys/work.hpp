@@ -48,6 +48,16 @@ void in_blocks(Range whole, std::int64_t block, const auto& work) {
   }
 }
 
+/// Calls `work` with an unsigned integer of this width.
+void with_word(std::size_t bytes, const auto& work) {
+  switch (bytes) {
+    case 1: return work(std::uint8_t{});
+    case 2: return work(std::uint16_t{});
+    case 4: return work(std::uint32_t{});
+    default: return work(std::uint64_t{});
+  }
+}
+
 /// Elements that are not initialised: on the stack if they are few, and from the pool otherwise.
 template <class T>
 class Scratch {
