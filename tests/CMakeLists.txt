@@ -95,7 +95,7 @@ set(sim STREAMFUSE_DEVICE=cuda:0 LD_LIBRARY_PATH=${sim_folder} STREAMFUSE_NVRTC=
 add_run(cuda-sim device LABEL cuda-sim WITH ${sim})
 add_run(cuda-sim-several device LABEL cuda-sim FILES several WITH ${sim} STREAMFUSE_SIM_DEVICES=3)
 add_run(cuda-sim-exact device LABEL cuda-sim FILES skeletons WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2)
-add_run(cuda-sim-driver cuda LABEL cuda-sim WITH ${sim} STREAMFUSE_SIM_DEVICES=3 STREAMFUSE_SIM_MEMORY=1000000000)
+add_run(cuda-sim-driver cuda LABEL cuda-sim WITH ${sim} STREAMFUSE_SIM_DEVICES=4 STREAMFUSE_SIM_MEMORY=1000000000)
 
 add_run(cpu arrays LABEL cpu WITH ${cpu})
 add_run(compiled arrays LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_BLAS=none

@@ -23,10 +23,21 @@ namespace {
 
 thread_local InterruptCheck interrupt_check = nullptr;
 
+/// They share TBB's threads.
+struct Arenas {
+  static constexpr int most_copying_callers = 32;
+
+  /// A caller that finds it full waits until a worker has finished all its tasks.
+  tbb::task_arena work{worker_count()};
+  /// It has a place for each caller, who does whatever no worker is free to.
+  tbb::task_arena copies{worker_count() - 1 + most_copying_callers, most_copying_callers};
+};
+using Arena = tbb::task_arena Arenas::*;
+
 /// Null in a process forked from one that had started it: its threads are gone there.
-tbb::task_arena* arena() {
+tbb::task_arena* start(Arena arena) {
   static std::mutex mutex;
-  static tbb::task_arena* started = nullptr;
+  static Arenas* started = nullptr;
   static int owner = 0;
   const Lock lock(mutex);
   if (started == nullptr) {
@@ -34,10 +45,10 @@ tbb::task_arena* arena() {
       [[maybe_unused]] static const auto* const permission =
           new tbb::global_control(tbb::global_control::max_allowed_parallelism, worker_count());
     }
-    started = new tbb::task_arena(worker_count());
+    started = new Arenas;
     owner = fork_depth();
   }
-  return owner == fork_depth() ? started : nullptr;
+  return owner == fork_depth() ? &(started->*arena) : nullptr;
 }
 
 /// The earliest task that has thrown.
@@ -68,16 +79,10 @@ struct Failure {
   std::exception_ptr thrown;
 };
 
-}  // namespace
-
-int worker_count() {
-  static const auto count = static_cast<int>(settings().threads.value_or(tbb::info::default_concurrency()));
-  return count;
-}
-
-void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work, TaskOrder order) {
+void run_tasks_in(Arena arena, std::int64_t count, const std::function<void(std::int64_t task)>& work,
+                  TaskOrder order) {
   const auto workers = static_cast<int>(std::min<std::int64_t>(count, worker_count()));
-  tbb::task_arena* threads = workers > 1 ? arena() : nullptr;
+  tbb::task_arena* threads = workers > 1 ? start(arena) : nullptr;
   if (threads == nullptr) {
     for (std::int64_t task = 0; task < count; ++task) {
       if (task > 0) check_interrupt();
@@ -110,6 +115,30 @@ void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>&
   if (failure.thrown) std::rethrow_exception(failure.thrown);
 }
 
+void copy_in(Arena arena, void* to, const void* from, std::size_t bytes) {
+  const InterruptScope whole(nullptr);
+  const auto total = static_cast<std::int64_t>(bytes);
+  const std::int64_t piece =
+      std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));
+  const auto copy_piece = [&](std::int64_t task) {
+    const std::int64_t first = task * piece;
+    std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
+                std::min(piece, total - first));
+  };
+  run_tasks_in(arena, divide_up(total, piece), copy_piece, TaskOrder::any);
+}
+
+}  // namespace
+
+int worker_count() {
+  static const auto count = static_cast<int>(settings().threads.value_or(tbb::info::default_concurrency()));
+  return count;
+}
+
+void run_tasks(std::int64_t count, const std::function<void(std::int64_t task)>& work, TaskOrder order) {
+  run_tasks_in(&Arenas::work, count, work, order);
+}
+
 InterruptCheck exchange_interrupt_check(InterruptCheck check) {
   return std::exchange(interrupt_check, check);
 }
@@ -121,15 +150,9 @@ void check_interrupt() {
 }
 
 void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
-  const InterruptScope whole(nullptr);
-  const auto total = static_cast<std::int64_t>(bytes);
-  const std::int64_t piece =
-      std::max<std::int64_t>(256 << 10, round_up(divide_up(total, worker_count()), 4096));
-  run_tasks(divide_up(total, piece), [&](std::int64_t task) {
-    const std::int64_t start = task * piece;
-    std::memcpy(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
-                std::min(piece, total - start));
-  });
+  copy_in(&Arenas::work, to, from, bytes);
 }
+
+void copy_aside(void* to, const void* from, std::size_t bytes) { copy_in(&Arenas::copies, to, from, bytes); }
 
 }  // namespace streamfuse::runtime

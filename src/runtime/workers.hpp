@@ -27,5 +27,7 @@ void check_interrupt();
 
 /// memcpy, on all workers if there is enough of it.
 void copy_in_parallel(void* to, const void* from, std::size_t bytes);
+/// The same on this thread and whichever workers are free, so that it never waits for other threads' tasks.
+void copy_aside(void* to, const void* from, std::size_t bytes);
 
 }  // namespace streamfuse::runtime

@@ -1,5 +1,6 @@
 // What the CUDA back end does when the driver fails it, and how it shares the process.
 #include "cuda_sim/sim.hpp"
+#include "runtime/registry.hpp"
 #include "support/support.hpp"
 
 namespace support {
@@ -35,6 +36,22 @@ TEST(CudaBackEnd, CopiesLongerThanTheStagingRing) {
   const sf::Array second = sf::asarray(std::vector(values.size(), 7));
   EXPECT_TRUE(first.to_vector<int>() == values);
   EXPECT_TRUE(second.to_vector<int>() == std::vector(values.size(), 7));
+}
+
+// The double runs a stream's work only when something waits for it, and so meets this kernel's error only
+// then.
+TEST(CudaBackEnd, CopiesAsideDoNotWaitForKernels) {
+  const sf::DeviceScope scope(sf::Device("cuda:2"));
+  sf::runtime::Device& gpu = sf::runtime::place_of(sf::default_device());
+  const sf::runtime::Buffer buffer = gpu.allocate(sizeof(int));
+  sim::fail_next_kernel(700);
+  const sf::Array unfinished = sf::iota(1000).to_array();
+  const int sent = 7;
+  int received = 0;
+  gpu.upload_aside(buffer.get(), &sent, sizeof(int));
+  gpu.download_aside(&received, buffer.get(), sizeof(int));
+  EXPECT_EQ(received, sent);
+  EXPECT_ERROR(device, "error 700", gpu.wait());
 }
 
 TEST(CudaBackEnd, AFatalErrorRuinsOnlyItsDevice) {

@@ -84,7 +84,7 @@ TEST_F(Strictness, DriverErrors) {
 TEST_F(Strictness, HandlesBelongToOneDevice) {
   CUevent_st* event = nullptr;
   driver().cuEventCreate(&event, 0);
-  sf::cuda::Context other_context(2);
+  sf::cuda::Context other_context(3);
   {
     const sf::cuda::Context::Scope other(other_context);
     EXPECT_EQ(driver().cuStreamSynchronize(scope.stream()), 400);

@@ -15,7 +15,7 @@ void work_on(sf::Device place, int number) {
   EXPECT_EQ(totals.back(), std::accumulate(values.begin(), values.end(), 0U));
 
   std::ranges::sort(values);
-  EXPECT_TRUE(same_bits(sf::sort(array).to_vector<std::uint32_t>(), values));
+  EXPECT_TRUE(same_bits(sf::take(array, sf::argsort(array)).to_vector<std::uint32_t>(), values));
 
   if (!is_simulated()) return;  // CLBlast would compile for a minute.
   const sf::Array matrix = sf::asarray(std::vector(64 * 64, static_cast<float>(number))).reshape({64, 64});

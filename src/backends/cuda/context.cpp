@@ -10,8 +10,6 @@ namespace streamfuse::cuda {
 
 namespace {
 
-constexpr unsigned non_blocking_stream = 1;
-
 /// After one of these, cuda.h says, the process must be restarted.
 constexpr std::array fatal_errors = {214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911};
 

@@ -7,7 +7,7 @@
 
 namespace streamfuse::cuda {
 
-/// A device's primary context, which PyTorch and CuPy share, and our one stream in it. Both are
+/// A device's primary context, which PyTorch and CuPy share, and our kernels' stream in it. Both are
 /// made on first use, so that listing devices starts none.
 class Context {
  public:

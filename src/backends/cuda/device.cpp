@@ -162,6 +162,14 @@ class Device final : public gpu::Device {
     staging_.download(Context::Scope(context_), static_cast<char*>(host), address(from), bytes);
   }
 
+  void write_aside(void* to, const void* host, std::size_t bytes) override {
+    uploads_.upload(Context::Scope(context_), address(to), static_cast<const char*>(host), bytes);
+  }
+
+  void read_aside(void* host, void* from, std::size_t bytes) override {
+    downloads_.download(Context::Scope(context_), static_cast<char*>(host), address(from), bytes);
+  }
+
   void copy_within(void* to, void* from, std::size_t bytes) override {
     const Context::Scope scope(context_);
     scope.check(driver().cuMemcpyDtoDAsync(address(to), address(from), bytes, scope.stream()), "copying");
@@ -177,7 +185,9 @@ class Device final : public gpu::Device {
   int capability_;
   Nvrtc compiler_;
   Context context_;
-  StagingRing staging_;
+  StagingRing staging_{StagingRing::Order::with_kernels};
+  StagingRing uploads_{StagingRing::Order::aside};
+  StagingRing downloads_{StagingRing::Order::aside};
   Cublas cublas_;
 };
 

@@ -22,6 +22,8 @@ inline constexpr int api_version = 12000;
 inline constexpr Result success = 0;
 inline constexpr Result out_of_memory = 2;
 
+inline constexpr unsigned non_blocking_stream = 1;
+
 // X(name, the version of that signature, parameters). A test checks these against the toolkit's.
 #define STREAMFUSE_CUDA_FUNCTIONS(X)                                                                        \
   X(cuCtxPopCurrent, 4000, CUctx_st**)                                                                      \

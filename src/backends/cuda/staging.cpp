@@ -1,6 +1,8 @@
 #include "backends/cuda/staging.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "base/fork.hpp"
 #include "runtime/workers.hpp"
@@ -19,47 +21,68 @@ std::size_t chunk_size(std::size_t bytes) {
 
 }  // namespace
 
-StagingRing::Slot& StagingRing::slot(const Context::Scope& scope, std::size_t turn) {
-  Slot& chosen = slots_[turn % slots_.size()];
-  if (chosen.idle == nullptr) {
-    scope.check(driver().cuEventCreate(&chosen.idle, event_without_timing), "creating an event");
+void StagingRing::prepare(const Context::Scope& scope) {
+  if (stream_ != nullptr) return;
+  for (Slot& each : slots_) {
+    if (each.idle == nullptr) {
+      scope.check(driver().cuEventCreate(&each.idle, event_without_timing), "creating an event");
+    }
+    if (each.memory == nullptr) {
+      scope.check(driver().cuMemHostAlloc(&each.memory, slot_bytes, 0), "pinning host memory");
+    }
   }
-  if (chosen.memory == nullptr) {
-    scope.check(driver().cuMemHostAlloc(&chosen.memory, slot_bytes, 0), "pinning host memory");
+  if (order_ == Order::aside) {
+    scope.check(driver().cuStreamCreate(&stream_, non_blocking_stream), "creating a stream");
+  } else {
+    stream_ = scope.stream();
   }
-  return chosen;
+}
+
+void StagingRing::copy_on_host(void* to, const void* from, std::size_t bytes) const {
+  (order_ == Order::aside ? runtime::copy_aside : runtime::copy_in_parallel)(to, from, bytes);
 }
 
 void StagingRing::upload(const Context::Scope& scope, Address to, const char* host, std::size_t bytes) {
-  const Lock lock(mutex_);
+  std::optional<Lock> lock(mutex_);
+  prepare(scope);
   const std::size_t chunk = chunk_size(bytes);
   for (std::size_t done = 0; done < bytes; done += chunk) {
     const std::size_t size = std::min(chunk, bytes - done);
-    const Slot& next = slot(scope, next_upload_++);
+    Slot& next = slot(next_turn_++);
+    const Lock emptied(next.mutex);
     scope.check(driver().cuEventSynchronize(next.idle), "uploading");
-    runtime::copy_in_parallel(next.memory, host + done, size);
-    scope.check(driver().cuMemcpyHtoDAsync(to + done, next.memory, size, scope.stream()), "uploading");
-    scope.check(driver().cuEventRecord(next.idle, scope.stream()), "uploading");
+    copy_on_host(next.memory, host + done, size);
+    scope.check(driver().cuMemcpyHtoDAsync(to + done, next.memory, size, stream_), "uploading");
+    scope.check(driver().cuEventRecord(next.idle, stream_), "uploading");
   }
+  const Slot& last = slot(next_turn_ - 1);
+  lock.reset();
+  // If another upload records the event again first, the wait is only longer.
+  if (order_ == Order::aside) scope.check(driver().cuEventSynchronize(last.idle), "uploading");
 }
 
 /// The stream itself orders these copies after any upload that is still reading a slot.
 void StagingRing::download(const Context::Scope& scope, char* host, Address from, std::size_t bytes) {
-  const Lock lock(mutex_);
+  std::optional<Lock> lock(mutex_);
+  prepare(scope);
   const std::size_t chunk = chunk_size(bytes);
   const std::size_t chunks = (bytes + chunk - 1) / chunk;
   const auto size = [&](std::size_t index) { return std::min(chunk, bytes - (index * chunk)); };
+  const std::size_t first_turn = std::exchange(next_turn_, next_turn_ + chunks);
+  std::array<std::optional<Lock>, slot_count> held;
   for (std::size_t asked = 0, taken = 0; taken < chunks; ++taken) {
-    for (; asked < std::min(chunks, taken + slots_.size()); ++asked) {
-      const Slot& next = slot(scope, asked);
-      scope.check(
-          driver().cuMemcpyDtoHAsync(next.memory, from + (asked * chunk), size(asked), scope.stream()),
-          "downloading");
-      scope.check(driver().cuEventRecord(next.idle, scope.stream()), "downloading");
+    for (; asked < std::min(chunks, taken + slot_count); ++asked) {
+      Slot& next = slot(first_turn + asked);
+      held[asked % slot_count].emplace(next.mutex);
+      scope.check(driver().cuMemcpyDtoHAsync(next.memory, from + (asked * chunk), size(asked), stream_),
+                  "downloading");
+      scope.check(driver().cuEventRecord(next.idle, stream_), "downloading");
     }
-    const Slot& oldest = slot(scope, taken);
+    if (asked == chunks) lock.reset();
+    const Slot& oldest = slot(first_turn + taken);
     scope.check(driver().cuEventSynchronize(oldest.idle), "waiting for the device");
-    runtime::copy_in_parallel(host + (taken * chunk), oldest.memory, size(taken));
+    copy_on_host(host + (taken * chunk), oldest.memory, size(taken));
+    held[taken % slot_count].reset();
   }
 }
 

@@ -66,6 +66,20 @@ void Device::download(void* host, void* from, std::size_t bytes) {
   ++tally.host_waits;
 }
 
+void Device::upload_aside(void* to, const void* host, std::size_t bytes) {
+  check_process();
+  write_aside(to, host, bytes);
+  tally.bytes_uploaded += static_cast<std::int64_t>(bytes);
+  ++tally.host_waits;
+}
+
+void Device::download_aside(void* host, void* from, std::size_t bytes) {
+  check_process();
+  read_aside(host, from, bytes);
+  tally.bytes_downloaded += static_cast<std::int64_t>(bytes);
+  ++tally.host_waits;
+}
+
 void Device::copy(void* to, void* from, std::size_t bytes) {
   check_process();
   copy_within(to, from, bytes);

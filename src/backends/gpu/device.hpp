@@ -32,6 +32,8 @@ class Device : public runtime::Device {
   runtime::Buffer allocate(std::size_t bytes) final;
   void upload(void* to, const void* host, std::size_t bytes) final;
   void download(void* host, void* from, std::size_t bytes) final;
+  void upload_aside(void* to, const void* host, std::size_t bytes) final;
+  void download_aside(void* host, void* from, std::size_t bytes) final;
   void copy(void* to, void* from, std::size_t bytes) final;
   runtime::Outcome run(const runtime::Launch& launch) final;
   void wait() final;
@@ -64,6 +66,8 @@ class Device : public runtime::Device {
   virtual void release(void* buffer) noexcept = 0;
   virtual void write(void* to, const void* host, std::size_t bytes) = 0;
   virtual void read(void* host, void* from, std::size_t bytes) = 0;
+  virtual void write_aside(void* to, const void* host, std::size_t bytes) = 0;
+  virtual void read_aside(void* host, void* from, std::size_t bytes) = 0;
   virtual void copy_within(void* to, void* from, std::size_t bytes) = 0;
   virtual void finish() = 0;
   virtual bool multiply_by_library(const runtime::MatrixProduct& product) = 0;

@@ -114,9 +114,23 @@ class Device final : public gpu::Device {
   }
 
   void read(void* host, void* from, std::size_t bytes) override {
-    check(api().clEnqueueReadBuffer(queue().commands, memory(from), CL_TRUE, 0, bytes, host, 0, nullptr,
-                                    nullptr),
-          "downloading");
+    read_on(queue().commands, host, from, bytes);
+  }
+
+  void write_aside(void* to, const void* host, std::size_t bytes) override {
+    cl_event done = nullptr;
+    check(api().clEnqueueWriteBuffer(side_queue(uploads_), memory(to), CL_TRUE, 0, bytes, host, 0, nullptr,
+                                     &done),
+          "uploading");
+    // A blocking write may only have taken a copy, and another queue may use the buffer only once it is
+    // complete. clFinish would wait for other threads' writes too.
+    const cl_int status = api().clWaitForEvents(1, &done);
+    api().clReleaseEvent(done);
+    check(status, "uploading");
+  }
+
+  void read_aside(void* host, void* from, std::size_t bytes) override {
+    read_on(side_queue(downloads_), host, from, bytes);
   }
 
   void copy_within(void* to, void* from, std::size_t bytes) override {
@@ -136,6 +150,11 @@ class Device final : public gpu::Device {
  private:
   static cl_mem memory(void* handle) { return static_cast<cl_mem>(handle); }
 
+  static void read_on(cl_command_queue commands, void* host, void* from, std::size_t bytes) {
+    check(api().clEnqueueReadBuffer(commands, memory(from), CL_TRUE, 0, bytes, host, 0, nullptr, nullptr),
+          "downloading");
+  }
+
   /// Made on first use, so that listing devices starts none.
   const Queue& queue() {
     const Lock lock(mutex_);
@@ -152,8 +171,19 @@ class Device final : public gpu::Device {
     return queue_;
   }
 
+  cl_command_queue side_queue(cl_command_queue& commands) {
+    const Queue& main = queue();
+    const Lock lock(mutex_);
+    cl_int status = CL_SUCCESS;
+    if (commands == nullptr) commands = api().clCreateCommandQueue(main.context, main.device, 0, &status);
+    check(status, "creating a queue");
+    return commands;
+  }
+
   std::mutex mutex_;
   Queue queue_;
+  cl_command_queue uploads_ = nullptr;
+  cl_command_queue downloads_ = nullptr;
 };
 
 /// The handles that `query(count, handles, count_needed)` gives; none if it fails.
