@@ -110,13 +110,15 @@ add_run(cuda-sim arrays LABEL cuda-sim WITH ${sim})
 add_run(cpu algorithms LABEL cpu WITH ${cpu} STREAMFUSE_TEST_SIZE=1050001)
 add_run(compiled algorithms LABEL cpu WITH ${cpu} STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_TEST_SIZE=140001)
 foreach(isa IN LISTS older_isas)
-  add_run(${isa} algorithms LABEL cpu FILES key_sort search
+  add_run(${isa} algorithms LABEL cpu FILES key_sort search sort_in_parts
     WITH ${cpu} STREAMFUSE_CPU_ISA=${isa} STREAMFUSE_TEST_OPTIONAL=1 STREAMFUSE_TEST_SIZE=70001)
 endforeach()
 add_run(opencl algorithms LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=70001)
 add_run(opencl-groups algorithms LABEL opencl FILES skeletons WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=256 STREAMFUSE_TEST_SIZE=70001)
 add_run(oclgrind algorithms LABEL oclgrind FILES skeletons WITH ${oclgrind})
 add_run(cuda-sim algorithms LABEL cuda-sim WITH ${sim})
+add_run(opencl-limited algorithms LABEL opencl FILES sort_in_parts WITH ${opencl} STREAMFUSE_MEMORY_LIMIT=500000)
+add_run(cuda-sim-limited algorithms LABEL cuda-sim FILES sort_in_parts WITH ${sim} STREAMFUSE_MEMORY_LIMIT=500000)
 add_run(cuda-sim-exact algorithms LABEL cuda-sim FILES skeletons
   WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2 STREAMFUSE_CUB=none)
 

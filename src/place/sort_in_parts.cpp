@@ -60,7 +60,8 @@ class ShareSorter {
       try {
         // All the lanes stop and free their buffers before any tries again.
         const std::stop_source stop;
-        return side_by_side(lanes_, stop, [&](std::size_t /*lane*/) { run_lane(cancel, stop.get_token()); });
+        side_by_side(lanes_, stop, [&](std::size_t /*lane*/) { run_lane(cancel, stop.get_token()); });
+        return;
       } catch (const Error& error) {
         if (error.kind() != ErrorKind::memory || length_ <= shortest_part) throw;
       }

@@ -49,8 +49,11 @@ Stretch SortParts::first_part(Stretch keys) const {
 
 void SortParts::sort(Stretch part, const Sorter& sorter) {
   const Stretch segment = segment_at(part.first);
-  if (part.size() < segment.size()) return sort_run(part, sorter);
-  sort_segments(part, sorter);
+  if (part.size() < segment.size()) {
+    sort_run(part, sorter);
+  } else {
+    sort_segments(part, sorter);
+  }
 }
 
 /// The part as one segment, with its results at the same place in these buffers.
@@ -71,7 +74,8 @@ void SortParts::sort_segments(Stretch part, const Sorter& sorter) const {
   if (whole_.offsets == nullptr) {
     sort.longest = segment_at(part.first).size();
     sort.segments = sort.size / sort.longest;
-    return sorter(sort);
+    sorter(sort);
+    return;
   }
   // Without the empty segments, a part has no more offsets than its keys allow for.
   std::vector<std::int64_t> edges{0};

@@ -18,6 +18,7 @@ using Shares = std::vector<Share>;
 using Bytes = std::vector<unsigned char>;
 
 runtime::Device& tested() { return runtime::place_of(sf::default_device()); }
+bool is_limited() { return device().memory_bytes < 1 << 20; }
 
 /// The tested device as a GPU that claims little memory, and may have even less.
 class SmallDevice final : public runtime::Device {
@@ -183,6 +184,7 @@ TEST(SortInParts, MergesManyPiecesHoweverTheKeysAreSpread) {
     for (const sf::Bits mask : {~sf::Bits{0}, sign, sign | 0xFF, sf::Bits{0xFFFFF}}) {
       ASSERT_TRUE(Problem(type, 150001, keys_alone, mask).matches_host(host_runs(3)));
       ASSERT_TRUE(Problem(type, 150001, keys_and_positions, mask).matches_host(host_runs(37)));
+      ASSERT_TRUE(Problem(type, 150001, positions, mask).matches_host(host_runs(4)));
     }
   }
 }
@@ -256,8 +258,14 @@ TEST(SortInParts, StaysWithinADeviceATwentiethOfTheData) {
   EXPECT_TRUE(problem.matches_host({{&device, 1}}));
 }
 
+TEST(SortInParts, TwentyTimesTheMemoryLimit) {
+  if (!is_limited()) GTEST_SKIP() << "it needs a small STREAMFUSE_MEMORY_LIMIT";
+  const auto size = static_cast<std::int64_t>(20 * device().memory_bytes / 16);
+  EXPECT_TRUE(Problem(sf::int64, size, {true, 8}, 0xFFFF).matches_host({{&tested(), 0.5}, {&tested(), 0.5}}));
+}
+
 TEST(SortInParts, TheFootprintBoundsAWholeSort) {
-  if (is_host()) GTEST_SKIP() << "it is a GPU's footprint";
+  if (is_host() || is_limited()) GTEST_SKIP() << "it needs a GPU with room for the whole sort";
   const Indices offsets = mixed_offsets(6000);
   for (const Results results : {keys_alone, positions, keys_and_positions, Results{true, 4}}) {
     for (const bool is_irregular : {false, true}) {

@@ -2,7 +2,7 @@
 // cache, and its slices are then merged two at a time, as codes. A tag in a code's low bits names its slice,
 // which keeps ties in order and says whose payload comes next.
 #include <bit>
-#include <cstring>
+#include <numeric>
 #include <vector>
 
 #include "backends/cpu/keys/keys.hpp"
@@ -15,8 +15,8 @@ using runtime::SortedRun;
 
 namespace {
 
-/// Of a piece's codes. Two such buffers stay in the second cache.
-constexpr std::int64_t piece_bytes = 128 << 10;
+/// Of a piece's codes. Two such buffers stay in the second cache, and smaller pieces take more searching.
+constexpr std::int64_t piece_bytes = 256 << 10;
 
 template <class T>
 class Merger {
@@ -34,11 +34,12 @@ class Merger {
     std::vector<Piece> tasks;
     split(whole, task_size, [&](const Piece& piece) { tasks.push_back(piece); });
     runtime::run_tasks(std::ssize(tasks), [&](std::int64_t task) {
-      const std::int64_t room =
-          std::min(piece_size, tasks[task].size) + (std::ssize(tasks[task].slices) * merge_padding<Code>);
+      const std::int64_t size = std::min(piece_size, tasks[task].size);
+      const std::int64_t room = size + (std::ssize(tasks[task].slices) * merge_padding<Code>);
       Scratch<Code> codes(2 * room);
+      Scratch<Bits> words(size);
       split(tasks[task], piece_size,
-            [&](const Piece& piece) { merge_piece(piece, codes.data(), codes.data() + room); });
+            [&](const Piece& piece) { merge_piece(piece, codes.data(), codes.data() + room, words.data()); });
     });
   }
 
@@ -74,6 +75,21 @@ class Merger {
     return merge_.sorted_payload != nullptr || is_lossy(piece) ? std::bit_width(piece.slices.size() - 1) : 0;
   }
 
+  /// Where each slice rises above this rank. The searches step together, so that their cache misses overlap.
+  std::vector<std::int64_t> find_cuts(const Piece& piece, T rank) const {
+    std::vector<std::int64_t> cuts(piece.slices.size());
+    std::ranges::transform(piece.slices, cuts.begin(), &SortedRun::first);
+    Bits lengths = 0;
+    for (const SortedRun& slice : piece.slices) lengths |= slice.end - slice.first;
+    for (std::int64_t step = std::bit_floor(lengths); step > 0; step /= 2) {
+      for (std::size_t index = 0; index < cuts.size(); ++index) {
+        const std::int64_t next = std::min(cuts[index] + step, piece.slices[index].end);
+        cuts[index] += (next - cuts[index]) * (coding_.rank(keys_[next - 1]) <= rank);
+      }
+    }
+    return cuts;
+  }
+
   /// Calls `take` for the wanted pieces, each of at most `size` keys whose ranks leave room for a tag.
   void split(const Piece& piece, std::int64_t size, const std::function<void(const Piece&)>& take) const {
     if (!Range{piece.place, piece.place + piece.size}.overlaps({merge_.first_wanted, merge_.end_wanted})) {
@@ -82,13 +98,13 @@ class Merger {
     const T span = piece.most - piece.least;
     if (piece.size <= size && tag_bits(piece) <= std::countl_zero(Code{span})) return take(piece);
 
-    const auto is_low = [&, middle = piece.least + (span / 2)](T key) { return coding_.rank(key) <= middle; };
+    const std::vector<std::int64_t> cuts = find_cuts(piece, piece.least + (span / 2));
     Piece low{piece.place};
     Piece high;
-    for (const auto& [first, end, origin] : piece.slices) {
+    for (std::size_t index = 0; index < cuts.size(); ++index) {
+      const auto [first, end, origin] = piece.slices[index];
       // Equal keys are halved by their number.
-      const std::int64_t cut = span == 0 ? std::min(end, first + (piece.size / 2) - low.size)
-                                         : std::partition_point(keys_ + first, keys_ + end, is_low) - keys_;
+      const std::int64_t cut = span == 0 ? std::min(end, first + (piece.size / 2) - low.size) : cuts[index];
       add(low, {first, cut, origin});
       add(high, {cut, end, origin});
     }
@@ -97,27 +113,33 @@ class Merger {
     split(high, size, take);
   }
 
-  void merge_piece(const Piece& piece, Code* codes, Code* spare) const {
-    if (piece.slices.size() == 1 || piece.least == piece.most) return concatenate(piece);
+  void merge_piece(const Piece& piece, Code* codes, Code* spare, void* words) const {
+    const bool is_in_order = piece.slices.size() == 1 || piece.least == piece.most;
     const int bits = tag_bits(piece);
-    const Code* const merged = merged_codes(piece, bits, codes, spare);
-    if (sorted_ != nullptr && is_lossy(piece)) {
-      follow_tags(piece, merged, bits, keys_, sorted_, false);
+    const Code* const merged = is_in_order ? nullptr : merged_codes(piece, bits, codes, spare);
+    const auto move = [&]<class Word>(const Word* from, Word* to, bool adds_origins) {
+      // Slices that are far apart may compete for the same sets of the cache, so they are joined first.
+      Word* const joined = is_in_order ? to + piece.place : static_cast<Word*>(words);
+      join(piece, from, joined, adds_origins);
+      if (!is_in_order) follow_tags(piece, merged, bits, joined, to + piece.place);
+    };
+    if (sorted_ != nullptr && (is_in_order || is_lossy(piece))) {
+      move(keys_, sorted_, false);
     } else if (sorted_ != nullptr) {
       routines<T>().untag(merged, sorted_ + piece.place, piece.size, coding_, piece.least, bits);
     }
-    with_payload([&](const auto* from, auto* to) { follow_tags(piece, merged, bits, from, to, true); });
+    if (merge_.sorted_payload == nullptr) return;
+    with_word(merge_.payload_bytes, [&]<class Word>(Word) {
+      move(static_cast<const Word*>(merge_.payload), static_cast<Word*>(merge_.sorted_payload), true);
+    });
   }
 
-  void concatenate(const Piece& piece) const {
-    std::int64_t place = piece.place;
+  template <class Word>
+  static void join(const Piece& piece, const Word* from, Word* to, bool adds_origins) {
     for (const SortedRun& slice : piece.slices) {
-      if (sorted_ != nullptr) std::copy(keys_ + slice.first, keys_ + slice.end, sorted_ + place);
-      with_payload([&](const auto* from, auto* to) {
-        std::transform(from + slice.first, from + slice.end, to + place,
-                       [origin = slice.origin](auto word) { return word + origin; });
-      });
-      place += slice.end - slice.first;
+      const auto origin = static_cast<Word>(adds_origins ? slice.origin : 0);
+      to = std::transform(from + slice.first, from + slice.end, to,
+                          [origin](Word word) { return word + origin; });
     }
   }
 
@@ -152,30 +174,26 @@ class Merger {
 
   /// Gives each place the next word of the slice that its code names.
   template <class Word>
-  static void follow_tags(const Piece& piece, const Code* codes, int bits, const Word* from, Word* to,
-                          bool adds_origins) {
-    struct Cursor {
-      const Word* next;
-      Word origin;
-    };
-    std::vector<Cursor> cursors;
-    cursors.reserve(piece.slices.size());
-    for (const SortedRun& slice : piece.slices) {
-      cursors.push_back({from + slice.first, static_cast<Word>(adds_origins ? slice.origin : 0)});
+  static void follow_tags(const Piece& piece, const Code* codes, int bits, const Word* joined, Word* to) {
+    std::vector<std::uint32_t> cursors(piece.slices.size());
+    std::transform_exclusive_scan(piece.slices.begin(), piece.slices.end(), cursors.begin(), std::int64_t{0},
+                                  std::plus(),
+                                  [](const SortedRun& slice) { return slice.end - slice.first; });
+    const Code mask = (Code{1} << bits) - 1;
+    const std::span all(codes, piece.size);
+    if (cursors.size() > 4) {
+      for (const Code code : all) *to++ = joined[cursors[code & mask]++];
+      return;
     }
-    std::transform(codes, codes + piece.size, to + piece.place,
-                   [all = cursors.data(), mask = (Code{1} << bits) - 1](Code code) {
-                     Cursor& cursor = all[code & mask];
-                     return *cursor.next++ + cursor.origin;
-                   });
-  }
-
-  /// Calls `work(from, to)` if there is a payload.
-  void with_payload(const auto& work) const {
-    if (merge_.sorted_payload == nullptr) return;
-    with_word(merge_.payload_bytes, [&]<class Word>(Word) {
-      work(static_cast<const Word*>(merge_.payload), static_cast<Word*>(merge_.sorted_payload));
-    });
+    // So few cursors would keep waiting for their own stores, but they fit in one register.
+    static_assert(piece_size <= 1 << 16);
+    Bits packed = 0;
+    for (std::size_t tag = 0; tag < cursors.size(); ++tag) packed |= Bits{cursors[tag]} << (16 * tag);
+    for (const Code code : all) {
+      const Code shift = 16 * (code & mask);
+      *to++ = joined[(packed >> shift) & 0xFFFF];
+      packed += Bits{1} << shift;
+    }
   }
 
   const KeyMerge& merge_;
