@@ -11,8 +11,16 @@ struct NamedArray {
   Array array;
 };
 
-/// A .npy file, or a .npz archive of one array, into host memory.
-Array load(const std::string& path);
+/// A mapped file is read as its elements are used, so it may be larger than memory. Writes to the array never
+/// reach it. Nothing else may change or truncate it meanwhile, though sf::save may replace it.
+enum class Mapping : std::uint8_t {
+  if_large,  ///< Over a quarter of the memory that the process may use.
+  if_possible,
+  never,
+};
+
+/// A .npy file, or a .npz archive of one array, on the host. Archives and big-endian files are never mapped.
+Array load(const std::string& path, Mapping mapping = Mapping::if_large);
 /// One array of a .npz archive.
 Array load(const std::string& path, const std::string& name);
 std::vector<NamedArray> load_all(const std::string& path);

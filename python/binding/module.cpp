@@ -78,7 +78,9 @@ std::map<std::string, std::int64_t> counters() {
 
 void bind_files(nb::module_& module) {
   using Named = std::vector<std::pair<std::string, Array>>;
-  define(module, "load", [](const std::string& path) { return sf::load(path); });
+  define(module, "load", [](const std::string& path, bool maps) {
+    return sf::load(path, maps ? sf::Mapping::if_possible : sf::Mapping::if_large);
+  });
   define(module, "save", [](const std::string& path, const Array& x) { sf::save(path, x); });
   define(module, "load_all", [](const std::string& path) {
     Named all;

@@ -136,10 +136,17 @@ def meshgrid(*arrays: Any, indexing: str = "xy") -> tuple[Array, ...]:
     return _core.meshgrid(arrays, indexing)
 
 
-def load(file: Path) -> Any:
-    """The array in a .npy file, or a dict of those in a .npz archive."""
+def load(file: Path, mmap_mode: str | None = None) -> Any:
+    """The array in a .npy file, or a dict of those in a .npz archive.
+
+    A .npy file is mapped into memory if it is large, or if mmap_mode is "r" or "c". Writes never reach it.
+    """
+    if mmap_mode not in (None, "r", "c"):
+        raise ValueError(f"load: mmap_mode is None, 'r' or 'c', not {mmap_mode!r}; change a file with save")
     path = os.fspath(file)
-    return dict(_core.load_all(path)) if path.lower().endswith(".npz") else _core.load(path)
+    if path.lower().endswith(".npz"):
+        return dict(_core.load_all(path))
+    return _core.load(path, mmap_mode is not None)
 
 
 def _with_suffix(file: Path, suffixes: tuple[str, ...]) -> str:

@@ -8,6 +8,7 @@
 
 #include "io/npy.hpp"
 #include "io/npz.hpp"
+#include "runtime/registry.hpp"
 
 namespace streamfuse {
 namespace {
@@ -44,14 +45,21 @@ io::Archive open_archive(const std::string& path) {
   return io::Archive(path);
 }
 
+Array load_npy(const std::string& path, Mapping mapping) {
+  const std::uintmax_t size = std::filesystem::file_size(path);
+  const bool is_large = size > runtime::host().info().memory_bytes / 4;
+  if (mapping == Mapping::if_possible || (mapping == Mapping::if_large && is_large)) {
+    if (const std::optional<Array> mapped = io::map_npy(path)) return *mapped;
+  }
+  std::ifstream file = open(path);
+  return io::read_npy(file, size);
+}
+
 }  // namespace
 
-Array load(const std::string& path) {
+Array load(const std::string& path, Mapping mapping) {
   return about_file("read", path, [&] {
-    if (!is_archive(path)) {
-      std::ifstream file = open(path);
-      return io::read_npy(file, std::filesystem::file_size(path));
-    }
+    if (!is_archive(path)) return load_npy(path, mapping);
     const io::Archive archive(path);
     if (archive.names().size() != 1) {
       fail(ErrorKind::file, "it holds {} arrays, so name one: {}", archive.names().size(),

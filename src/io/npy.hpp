@@ -2,6 +2,7 @@
 #pragma once
 
 #include <istream>
+#include <optional>
 
 #include "array/state.hpp"
 
@@ -9,6 +10,9 @@ namespace streamfuse::io {
 
 /// `size` is how many bytes the stream can have. Nothing is allocated for a header that promises more.
 Array read_npy(std::istream& input, std::uint64_t size);
+
+/// Nothing if the file cannot be mapped, or kernels could not use its elements as they lie.
+std::optional<Array> map_npy(const std::string& path);
 
 struct NpyBytes {
   explicit NpyBytes(const Array& array);

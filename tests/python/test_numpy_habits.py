@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -143,6 +144,19 @@ def test_files(tmp_path):
         "arr_0": (4, 5),
         "second": (2,),
     }
+
+
+def test_mapped_files(tmp_path):
+    path = tmp_path / "x.npy"
+    np.save(path, np.asfortranarray(MATRIX))
+    x = sf.load(path, mmap_mode="r")
+    assert str(path.resolve()) in Path("/proc/self/maps").read_text()
+    np.testing.assert_array_equal(np.asarray(x), MATRIX)
+    x[0, 0] = 99
+    assert x[0, 0] == 99
+    np.testing.assert_array_equal(np.load(path), MATRIX)
+    with pytest.raises(ValueError, match="mmap_mode"):
+        sf.load(path, mmap_mode="r+")
 
 
 @pytest.mark.parametrize(

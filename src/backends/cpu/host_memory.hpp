@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 
 namespace streamfuse::cpu {
 
@@ -8,6 +9,7 @@ namespace streamfuse::cpu {
 void* acquire_memory(std::size_t bytes);
 void release_memory(void* memory);
 
-std::size_t physical_memory();
+/// The machine's, or less if the process's control groups limit it. /proc and /sys are under `root`.
+std::size_t physical_memory(const std::filesystem::path& root = "/");
 
 }  // namespace streamfuse::cpu
