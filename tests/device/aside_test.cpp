@@ -67,6 +67,7 @@ TEST_F(Aside, CopiesGoOnWhileEveryWorkerIsBusy) {
   busy.wait();
   EXPECT_NO_THROW(round_trip(long_size, 1));
   copied.count_down();
+  kernel.wait();
 }
 
 TEST_F(Aside, CopiesAreCounted) {
