@@ -77,24 +77,26 @@ Array pick(const Array& x, const Array& places) {
                 layout.strides.front() == 1 ? places : places * layout.strides.front());
 }
 
-Readable::Readable(const Array& x, runtime::Device& device) {
+Readable::Readable(const Array& x, Device named, place::Access::Role role) {
   const GraphLock lock;
   View view = view_of(x);
   const std::int64_t offset = std::exchange(view.layout.offset, 0);
-  // Only a host handle can point inside a buffer, and only the host has finished reading on return.
-  if (device.is_host() && view.value->kind == Value::Kind::stored && view.value->dtype == x.dtype() &&
-      view.layout.is_all_of(view.layout.size())) {
-    data_ = view.value->data;
-    handle_ = static_cast<char*>(data_->on(device)) + (offset * x.dtype().itemsize());
-  } else {
-    data_ = dense_of(x).data;
-    handle_ = data_->on(device);
-  }
+  // Only a host handle can point inside a buffer, and only host memory has been read on return.
+  const bool is_in_place = runtime::place_of(named).is_host() && view.value->kind == Value::Kind::stored &&
+                           view.value->data->is_on_host() && view.value->dtype == x.dtype() &&
+                           view.layout.is_all_of(view.layout.size());
+  data_ = is_in_place ? view.value->data : dense_of(x).data;
+  const std::size_t itemsize = x.dtype().itemsize();
+  const std::size_t bytes = view.layout.size() * itemsize;
+  operand_ = bytes == data_->bytes() ? place::Access(*data_, role)
+                                     : place::Access(static_cast<char*>(data_->on_host()) + (offset * itemsize), bytes, role);
 }
 
-void* handle_of(const Array& fresh) {
-  runtime::Data& data = *fresh.state()->storage->value->data;
-  return data.on(data.home());
+Fresh fresh(place::Attempt& attempt, const DType& dtype, std::span<const std::int64_t> shape, Device named) {
+  const std::int64_t size = element_count(shape);
+  const std::size_t bytes = byte_count(size, dtype.itemsize());
+  const Shared<runtime::Data> data = attempt.result(attempt.memory().allocate(bytes), bytes);
+  return {array_of(Dense{data, dtype, shape, size, named}), attempt.leases().write(*data)};
 }
 
 Segments segments_of(const Array& offsets, std::int64_t size, std::string_view name) {

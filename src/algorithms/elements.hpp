@@ -2,7 +2,7 @@
 #pragma once
 
 #include "array/code.hpp"
-#include "runtime/registry.hpp"
+#include "place/placement.hpp"
 
 namespace streamfuse::detail {
 
@@ -28,17 +28,24 @@ Array pick(const Array& x, const Array& places);
 /// An array's elements in row-major order, for a device to read at once.
 class Readable {
  public:
-  Readable(const Array& x, runtime::Device& device);
+  Readable(const Array& x, Device named, place::Access::Role role = place::Access::Role::table);
 
-  void* handle() const { return handle_; }
+  const place::Access& operand() const { return operand_; }
+  void* handle(runtime::Leases& leases) const { return operand_.handle(leases); }
 
  private:
   Shared<runtime::Data> data_;
-  void* handle_;
+  place::Access operand_{nullptr, 0, place::Access::Role::table};
 };
 
-/// Where a device writes the elements of an array that `allocate` has just made.
-void* handle_of(const Array& fresh);
+/// An array for an attempt to write, and its handle.
+struct Fresh {
+  
+
+  Array array;
+  void* handle;
+};
+Fresh fresh(place::Attempt& attempt, const DType& dtype, std::span<const std::int64_t> shape, Device named);
 
 struct Segments {
   Array offsets;  ///< Stored, and int64.

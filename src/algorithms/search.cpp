@@ -2,7 +2,8 @@
 
 #include "algorithms/order.hpp"
 #include "algorithms/sort.hpp"
-#include "runtime/counters.hpp"
+#include "array/evaluate.hpp"
+#include "plan/work.hpp"
 
 namespace streamfuse {
 
@@ -16,19 +17,38 @@ constexpr std::int64_t fan_out = 32;
 constexpr std::int64_t longest_unsampled = 1 << 14;
 constexpr std::int64_t keys_per_query = 256;
 
-std::optional<Array> search_on_device(const Array& sorted, const Array& values, Side side) {
-  if (sorted.dtype().is_record() || is_complex(sorted.dtype().type())) return std::nullopt;
+Array search_by_kernel(const Array& sorted, const Array& values, Side side) {
+  return searchsorted_with(sorted, values, comparator_for(sorted, ascending), side);
+}
+
+/// By the device's own search, if it has one.
+Array search_numbers(const Array& sorted, const Array& values, Side side) {
   const Device device = common_device(std::array{sorted, values}, "searchsorted");
-  runtime::Device& place = runtime::place_of(device);
-  const Readable keys(sorted, place);
-  const Readable queries(values, place);
-  Array places = allocate(int64, layout_of(values).shape, device);
-  if (!place.search({sorted.dtype().type(), side == Side::right, sorted.size(), keys.handle(), values.size(),
-                     queries.handle(), handle_of(places)})) {
-    return std::nullopt;
-  }
-  ++runtime::tally.launches;
-  return places;
+  const Readable keys(sorted, device);
+  const Readable queries(values, device);
+  const std::array operands{keys.operand(), queries.operand()};
+  runtime::KeySearch search{.type = sorted.dtype().type(), .counts_equal = side == Side::right, .size = sorted.size(), .query_count = values.size()};
+  const Work work = plan::work_of(search);
+  return place::run({.named = device, .operands = operands, .result_bytes = byte_count(values.size(), 8), .routine = &work},
+                    [&](place::Attempt& attempt) {
+    if (attempt.memory().is_host()) {
+      Fresh places = fresh(attempt, int64, layout_of(values).shape, device);
+      search.keys = keys.handle(attempt.leases());
+      search.queries = queries.handle(attempt.leases());
+      search.results = places.handle;
+      if (attempt.device().search(search)) {
+        attempt.count_routine();
+        return std::move(places.array);
+      }
+    }
+    if (!device.is_auto()) return search_by_kernel(sorted, values, side);
+    const DeviceScope chosen(Device(&attempt.device()));
+    const GraphLock lock;
+    Dense places = dense_of(search_by_kernel(sorted, values, side));
+    attempt.adopt(*places.data);
+    places.device = device;
+    return array_of(places);
+  });
 }
 
 std::optional<std::int64_t> first_true(const Array& flags) {
@@ -74,9 +94,8 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   const DeviceScope scope = beside({sorted, values}, "searchsorted");
   length_of(sorted, "searchsorted");
   const auto [keys, queries] = alike(sorted, values, "searchsorted");
-  const auto found =
-      keys.size() > 0 && queries.size() > 0 ? search_on_device(keys, queries, side) : std::nullopt;
-  return found ? *found : detail::searchsorted_with(keys, queries, comparator_for(keys, ascending), side);
+  const bool is_plain = !keys.dtype().is_record() && !is_complex(keys.dtype().type());
+  return is_plain && keys.size() > 0 && queries.size() > 0 ? search_numbers(keys, queries, side) : search_by_kernel(keys, queries, side);
 }
 
 Ranges equal_range(const Array& sorted, const Array& values) {

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "algorithms/order.hpp"
-#include "runtime/counters.hpp"
+
 
 namespace streamfuse {
 
@@ -25,33 +25,51 @@ Device device_for(const Array& keys, const Sorting& how) {
 
 Keyed sort_on_device(const Array& keys, const Sorting& how) {
   const Device device = device_for(keys, how);
-  runtime::Device& place = runtime::place_of(device);
-  const Layout& layout = layout_of(keys);
+  const Extents shape = layout_of(keys).shape;
+  const std::int64_t size = keys.size();
   const bool carries = how.wants_positions || how.payload != nullptr;
-  Keyed sorted{
-      how.wants_keys ? allocate(keys.dtype(), layout.shape, device) : keys,
-      carries ? allocate(how.payload != nullptr ? how.payload->dtype() : int64, layout.shape, device) : keys};
-  const std::int64_t size = layout.size();
-  if (size == 0) return sorted;
+  const DType carried = how.payload != nullptr ? how.payload->dtype() : int64;
+  if (size == 0) {
+    return {how.wants_keys ? allocate(keys.dtype(), shape, device) : keys, carries ? allocate(carried, shape, device) : keys};
+  }
 
-  List<Readable, 3> inputs;
-  const auto read = [&](const Array& input) { return inputs.emplace_back(input, place).handle(); };
   const Segments* const segments = how.segments;
-  ++runtime::tally.launches;
-  place.sort({.type = keys.dtype().type(),
-              .descending = how.order.is_descending,
-              .size = size,
-              .keys = read(keys),
-              .sorted = how.wants_keys ? handle_of(sorted.keys) : nullptr,
-              .payload = how.payload != nullptr ? read(*how.payload) : nullptr,
-              .sorted_payload = carries ? handle_of(sorted.values) : nullptr,
-              .payload_bytes = carries ? sorted.values.dtype().itemsize() : 8,
-              .segments = segments != nullptr ? segments->count : size / layout.shape.back(),
-              .offsets = segments != nullptr ? read(segments->offsets) : nullptr,
-              .longest = segments != nullptr ? segments->longest : layout.shape.back(),
-              .first_wanted = how.first_wanted,
-              .end_wanted = how.end_wanted});
-  return sorted;
+  runtime::KeySort sort{.type = keys.dtype().type(),
+                        .descending = how.order.is_descending,
+                        .size = size,
+                        .payload_bytes = carried.itemsize(),
+                        .segments = segments != nullptr ? segments->count : size / shape.back(),
+                        .longest = segments != nullptr ? segments->longest : shape.back(),
+                        .first_wanted = how.first_wanted,
+                        .end_wanted = how.end_wanted};
+  List<std::pair<Readable, void**>, 3> inputs;
+  List<place::Access, 3> operands;
+  // Until it is placed, a handle only says that it is wanted.
+  void* const wanted = &sort;
+  const auto read = [&](const Array& input, void*& handle) {
+    handle = wanted;
+    operands.push_back(inputs.emplace_back(Readable(input, device, place::Access::Role::input), &handle).first.operand());
+  };
+  read(keys, sort.keys);
+  if (how.payload != nullptr) read(*how.payload, sort.payload);
+  if (segments != nullptr) read(segments->offsets, sort.offsets);
+  if (how.wants_keys) sort.sorted = wanted;
+  if (carries) sort.sorted_payload = wanted;
+
+  const std::size_t each = (how.wants_keys ? keys.dtype().itemsize() : 0) + (carries ? carried.itemsize() : 0);
+  return place::run({.named = device, .operands = operands, .result_bytes = byte_count(size, each), .sort = &sort},
+                    [&](place::Attempt& attempt) {
+    for (const auto& [input, handle] : inputs) *handle = input.handle(attempt.leases());
+    const auto output = [&](const DType& dtype, void*& handle) {
+      if (handle == nullptr) return keys;
+      Fresh made = fresh(attempt, dtype, shape, device);
+      handle = made.handle;
+      return std::move(made.array);
+    };
+    Keyed sorted{output(keys.dtype(), sort.sorted), output(carried, sort.sorted_payload)};
+    attempt.sort(sort);
+    return sorted;
+  });
 }
 
 /// `order` has a sort's positions.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "array/evaluate.hpp"
+#include "place/placement.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse {
@@ -19,7 +20,8 @@ constexpr std::size_t most_siblings = 8;
 Array upload(const void* elements, const DType& dtype, const Shape& shape, Device device) {
   const Array array = allocate(dtype, shape, device);
   runtime::Data& data = *view_of(array).value->data;
-  if (data.bytes() > 0) data.home().upload(data.on(data.home()), elements, data.bytes());
+  runtime::Leases leases(data.nearest());
+ if (data.bytes() > 0) leases.device().upload(leases.write(data), elements, data.bytes());
   return array;
 }
 
@@ -43,16 +45,16 @@ Array weak_number(const void* number, Type type) {
 
 void download(const Dense& dense, const DType& dtype, Destination destination) {
   const DType stored = view_as(dense.dtype, dtype);
-  runtime::Device& home = dense.data->home();
+  dense.data->history.note_read();
   if (stored.itemsize() != dtype.itemsize() ||
       !std::ranges::equal(stored.fields(), dtype.fields(), {}, &Field::offset, &Field::offset)) {
     std::array sources{Source{
         .array = share<Dense>(Dense{dense.data, stored, dense.shape, dense.size, Device()}).as_const()}};
-    write(on(zip(sources), Device(&home)), dtype, destination);
+    write(on(zip(sources), Device(&dense.data->nearest())), dtype, destination);
   } else if (dense.size > 0) {
     void* to =
         destination.resize != nullptr ? destination.resize(destination.data, dense.size) : destination.data;
-    home.download(to, dense.data->on(home), dense.size * dtype.itemsize());
+    dense.data->download(to);
   }
 }
 
@@ -63,14 +65,23 @@ Dense read_dense(const Array& array) {
   return dense_of(array);
 }
 
+/// Work that is pending stays so.
+void bring_home(const Array& array) {
+  const GraphLock lock;
+  const ArrayState& state = *array.state();
+  if (state.selection || !state.storage->value->data) return;
+  state.storage->value->data->history.note_read();
+  state.storage->value->data->on_host();
+}
+
 /// The only element of an array of plain numbers.
 Bits read_number(const Array& array) {
   if (is_weak(array)) return weak_bits(array);
   const ArrayState& state = settled(array);
   Value& value = *state.storage->value;
   if (!value.is_leaf()) evaluate(value);
-  if (value.data && value.data->home().is_host() && value.dtype == state.dtype) {
-    return ir::load_word(value.data->on(value.data->home()), {state.dtype.type(), 1},
+  if (value.data && value.data->is_on_host() && value.dtype == state.dtype) {
+    return ir::load_word(value.data->on_host(), {state.dtype.type(), 1},
                          state.window.layout.offset, 0);
   }
   Bits bits = 0;
@@ -107,12 +118,13 @@ Device Array::device() const {
 }
 
 Array Array::to(Device device) const {
-  if (device == this->device()) return *this;
-  Dense dense = read_dense(*this);
-  runtime::Device& place = place_of(device);
-  if (&place != &dense.data->home()) {
-    dense.data = share<runtime::Data>(place, dense.data->copy_to(place), dense.data->bytes());
+  if (device == this->device()) {
+    if (device.is_auto()) bring_home(*this);
+    return *this;
   }
+  Dense dense = read_dense(*this);
+  if (place_of(device).is_host()) dense.data->history.note_read();
+  if (&place_of(device) != &dense.data->nearest()) dense.data = copy_for(device, *dense.data);
   dense.device = device;
   return array_of(dense);
 }
@@ -168,7 +180,7 @@ void eval(std::span<const Array> arrays) {
 
 std::string explain(const Array& array) {
   const GraphLock lock;
-  return fmt::format("device: {}\n{}", place_of(array.device()).info().name, describe_evaluation(array));
+  return describe_evaluation(array);
 }
 
 Type detail::number_type(const Array& array, std::string_view operation) {

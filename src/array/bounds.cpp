@@ -70,7 +70,7 @@ void find_held_readers(const Value& value, std::set<Value*>& seen, std::vector<V
 /// Many small graphs can each keep one old buffer alive, as a log of unread sums does.
 void release_orphans() {
   plan::Buffers& buffers = plan::buffers();
-  if (buffers.bytes_added < most_kept_bytes / 4) return;
+  if (buffers.are_left_alone || buffers.bytes_added < most_kept_bytes / 4) return;
   buffers.bytes_added = 0;
   std::size_t count = 0;
   std::int64_t orphans = 0;

@@ -15,9 +15,8 @@ char* address_of(const ArrayState& state, std::span<const std::int64_t> index) {
   if (state.selection || state.dtype.is_record()) return nullptr;
   const Value& value = *state.storage->value;
   const Layout& layout = state.window.layout;
-  runtime::Device& host = runtime::host();
-  if (value.kind != Value::Kind::stored || &value.data->home() != &host ||
-      &runtime::place_of(value.device) != &host || value.dtype.is_record() ||
+  
+  if (value.kind != Value::Kind::stored || !value.data->is_on_host() || !runtime::place_of(value.device).is_host() || value.dtype.is_record() ||
       value.leaf_count != state.window.leaf_count || std::ssize(index) != layout.rank()) {
     return nullptr;
   }
@@ -27,7 +26,7 @@ char* address_of(const ArrayState& state, std::span<const std::int64_t> index) {
     if (index[axis] < -extent || index[axis] >= extent) return nullptr;
     place += (index[axis] < 0 ? index[axis] + extent : index[axis]) * layout.strides[axis];
   }
-  return static_cast<char*>(value.data->on(host)) + (place * state.dtype.itemsize());
+  return static_cast<char*>(value.data->on_host()) + (place * state.dtype.itemsize());
 }
 
 }  // namespace
@@ -51,7 +50,7 @@ bool try_write(const Array& array, std::span<const std::int64_t> index, const vo
   if (value.is_pinned || !value.owner->has_one_reference() || !value.data.owner()->has_one_reference()) {
     return false;
   }
-  value.data->forget_copies();
+  value.data->keep_only(runtime::host());
   state.storage->was_written = true;
   std::memcpy(address, number, state.dtype.itemsize());
   return true;

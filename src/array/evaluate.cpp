@@ -7,8 +7,8 @@
 
 #include "ir/words.hpp"
 #include "plan/step_cache.hpp"
-#include "runtime/counters.hpp"
-#include "runtime/registry.hpp"
+#include "array/launching.hpp"
+#include "place/placement.hpp"
 
 namespace streamfuse::detail {
 
@@ -16,123 +16,30 @@ using plan::Flat;
 using plan::Reading;
 using plan::Request;
 using plan::Rows;
-using runtime::place_of;
+
 
 namespace {
 
-Shared<runtime::Data> allocate_data(Device device, std::size_t bytes) {
-  return share<runtime::Data>(place_of(device), place_of(device).allocate(bytes), bytes);
+/// What has to be stored before the step can run, if anything.
+std::optional<plan::Prerequisite> prerequisite_of(const plan::Step& step, const Request& request) {
+  if (const auto* first = std::get_if<plan::Prerequisite>(&step)) return *first;
+  const plan::Fused* fused = std::get_if<Flat>(&step);
+  if (fused == nullptr) fused = std::get_if<Rows>(&step);
+  Value* const value = fused != nullptr ? find_unrepeatable(*fused, request) : nullptr;
+  if (value == nullptr) return std::nullopt;
+  return plan::Prerequisite{value, "it is used again, and another device would round it differently"};
 }
 
-/// Calls `visit(slot, table)` for the tables that the values' functions captured.
-void for_each_captured(const plan::Fused& fused, const auto& visit) {
-  for (const plan::Fused::Call& call : fused.calls) {
-    std::uint32_t slot = call.first_table;
-    for (const ir::Table& table : call.value->function->captures.tables) visit(slot++, table);
-  }
-}
-
-/// A copy of the step's function, with its tables' data.
-Shared<ir::Closure> closure_of(const Flat& flat) {
-  Shared<ir::Closure> closure = share<ir::Closure>(*flat.function);
-  auto& tables = closure->captures.tables;
-  for_each_captured(flat, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = table; });
-  for (const auto& [slot, value] : flat.tables) {
-    tables[slot] = {value->data, tables[slot].port, value->device.get()};
-  }
-  return closure;
-}
-
-Pipeline to_pipeline(const Flat& flat, std::int64_t size, Device device) {
-  Shared<ir::Closure> function = closure_of(flat);
-  for (ir::Table& table : function->captures.tables) table.named_device = nullptr;
-  for (Value* value : flat.values) value->was_fused = true;
-  List<Source, 4> sources{index_source(size)};
-  for (const Value* input : flat.inputs) {
-    sources.push_back(
-        {.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
-  }
-  return on(map(zip(sources), std::move(function).as_const()), device);
-}
-
-/// Runs a step's kernel, with `data_of(value)` as each value's table.
-runtime::Outcome run(const plan::Fused& fused, runtime::Launch launch, runtime::Device& place,
-                     const auto& data_of) {
-  List<void*> tables;
-  for (std::size_t slot = 0; slot < launch.kernel.captures.tables.size(); ++slot) tables.push_back(nullptr);
-  for_each_captured(
-      fused, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = table.data->on(place); });
-  for (const auto& [slot, value] : fused.tables) tables[slot] = data_of(value)->on(place);
-  launch.tables = tables;
-  runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
-  runtime::Outcome outcome = place.run(launch);
-  for (Value* value : fused.values) value->was_fused = true;
-  return outcome;
-}
-
-runtime::Outcome run_flat(const Flat& flat, std::int64_t size, runtime::Device& place,
-                          std::span<void* const> outputs) {
-  List<void*> inputs;
-  for (const Value* input : flat.inputs) inputs.push_back(input->data->on(place));
-  return run(flat, {.kernel = flat.kernel, .size = size, .inputs = inputs, .outputs = outputs}, place,
-             [](const Value* value) { return value->data.get(); });
-}
-
-void store_flat(const Flat& flat, Value& value) {
-  Shared<runtime::Data> data = allocate_data(value.device, value.bytes());
-  run_flat(flat, value.size, data->home(), std::array{data->on(data->home())});
-  value.become_stored(std::move(data));
-}
-
-void reduce_flat(const Flat& flat, Value& value) {
-  runtime::Outcome outcome = run_flat(flat, element_count(value.folded()), place_of(value.device), {});
-  List<Bits> total = value.leaves.view();
-  if (total.size() < flat.kernel.fold.size()) total.push_back(to_bits(true));
-  const ir::Interpreter interpreter(flat.kernel, {});
-  interpreter.combine(total, interpreter.reduce(std::move(outcome.totals)));
-  value.become_stored(data_of(scalars_of(value.dtype, total)));
-}
-
-/// The reduce is now over the partial totals, which lie in as many arrays of its own shape.
-void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t parts) {
-  const Shared<Value> stored =
-      plan::make_value(Value::Kind::stored, reduce.dtype, Extents{parts, reduce.size}, reduce.device);
-  stored->become_stored(std::move(totals));
-  View operand{reduce.whole(), stored};
-  operand.layout.shape.push_back(parts);
-  operand.layout.strides.push_back(reduce.size);
-  reduce.set_operands({&operand, 1});
-}
-
-void run_rows(const Rows& rows, Device device) {
-  List<Shared<runtime::Data>> fresh;
-  for (const Value* result : rows.results) {
-    fresh.push_back(allocate_data(device, byte_count(rows.parts, result->bytes())));
-  }
-  const auto is_result = [&](const Value* value) { return std::ranges::count(rows.results, value) > 0; };
-  const auto data_of = [&](const Value* value) -> const Shared<runtime::Data>& {
-    return is_result(value) ? fresh[std::ranges::find(rows.results, value) - rows.results.begin()]
-                            : value->data;
-  };
-  run(rows, {.kernel = rows.kernel, .size = rows.count, .row_size = rows.row_size}, place_of(device),
-      data_of);
-  // Operands first: one that becomes stored lets go of those that it was computed from.
-  List<Value*> results;
-  std::ranges::copy_if(rows.values, std::back_inserter(results), is_result);
-  if (results.empty()) results = rows.results;
-  for (Value* result : results) {
-    if (rows.parts > 1) {
-      reduce_parts(*result, data_of(result), rows.parts);
-    } else {
-      result->become_stored(data_of(result));
-    }
-  }
-}
+/// What `explain` has to say so far.
+struct Report {
+  std::string text;
+  StepExplainer placement;
+};
 
 /// Runs kernels until values are stored, or, for `explain`, only says what it would run.
 class Evaluator {
  public:
-  explicit Evaluator(std::string* report = nullptr) : report_(report) {}
+  explicit Evaluator(Report* report = nullptr) : report_(report) {}
 
   void evaluate(List<Value*> values, std::string_view reason = "") {
     for (;;) {
@@ -142,7 +49,7 @@ class Evaluator {
       if (values.empty()) return;
       if (values.front()->size == 0) {
         if (report_ != nullptr) return;
-        values.front()->become_stored(allocate_data(values.front()->device, 0));
+        values.front()->become_stored(place::allocate_blank(values.front()->device, 0));
       } else if (values.size() > 1 || !reduce_as_stream(*values.front(), reason)) {
         take_step(values, reason);
       }
@@ -154,8 +61,8 @@ class Evaluator {
     request.assumed = &assumed_;
     for (;;) {
       Shared<plan::Step> step = plan::find_step(request);
-      const auto* first = std::get_if<plan::Prerequisite>(step.get());
-      if (first == nullptr) return step;
+      const auto first = prerequisite_of(*step, request);
+ if (!first) return step;
       evaluate({first->value}, first->reason);
     }
   }
@@ -165,9 +72,9 @@ class Evaluator {
     List<std::string_view> names;
     for (const Value* value : kernel.values) names.push_back(value->name);
     if (!ending.empty() || names.empty()) names.push_back(ending.empty() ? "fill" : ending);
-    *report_ += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_,
+    report_->text += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_,
                             fmt::join(names, ", "), kernel.bytes_read, bytes_written);
-    if (!reason.empty()) *report_ += fmt::format("  ends here because {}\n", reason);
+    if (!reason.empty()) report_->text += fmt::format("  ends here because {}\n", reason);
   }
 
  private:
@@ -191,6 +98,7 @@ class Evaluator {
     if (flat == nullptr) return false;
     if (report_ != nullptr) {
       note(*flat, value.name, value.bytes(), reason);
+ report_->text += report_->placement.explain(*flat, value);
       assumed_.insert(&value);
     } else {
       reduce_flat(*flat, value);
@@ -206,7 +114,7 @@ class Evaluator {
       request.assignments.emplace_back(whole, whole);
     }
     const Shared<plan::Step> step = plan::find_step(request);
-    if (const auto* earlier = std::get_if<plan::Prerequisite>(step.get())) {
+    if (const auto earlier = prerequisite_of(*step, request)) {
       evaluate({earlier->value}, earlier->reason);
     } else if (report_ != nullptr) {
       note_step(*step, first, reason);
@@ -222,19 +130,21 @@ class Evaluator {
     const Rows* rows = std::get_if<Rows>(&step);
     if (rows == nullptr) {
       note(std::get<Flat>(step), "", value.bytes(), reason);
+ report_->text += report_->placement.explain(std::get<Flat>(step), value);
       return;
     }
     std::size_t bytes = 0;
     for (const Value* result : rows->results) bytes += result->bytes();
     assumed_.insert(rows->results.begin(), rows->results.end());
     note(*rows, "", bytes * rows->parts, rows->parts > 1 ? "the reduction is shared out in parts" : reason);
+ report_->text += report_->placement.explain(*rows, value.device);
     if (rows->parts > 1) {
-      note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}, {}, {}}, "the parts' totals", bytes,
+      note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}, {}, {}, {}}, "the parts' totals", bytes,
            reason);
     }
   }
 
-  std::string* report_;
+  Report* report_;
   std::set<const Value*> assumed_;
   int kernels_ = 0;
 };
@@ -257,7 +167,7 @@ void perform(const Request& request) {
   if (element_count(request.shape) > 0) {
     const auto step = Evaluator().prepare(request);
     const InterruptScope whole(nullptr);
-    run_rows(std::get<Rows>(*step), request.device);
+    run_rows(std::get<Rows>(*step), request.device, request.assignments.front().to.value_or(Reading()).value);
   }
 }
 
@@ -289,8 +199,8 @@ Closure generator_of(const View& view) {
 
 Shared<runtime::Data> data_of(std::span<const Scalar> leaves) {
   const std::size_t size = size_of(leaves.front().type);
-  Shared<runtime::Data> data = allocate_data(Device(), size * leaves.size());
-  auto* next = static_cast<char*>(data->on(runtime::host()));
+  Shared<runtime::Data> data = place::allocate_blank(Device(), size * leaves.size());
+  auto* next = static_cast<char*>(data->on_host());
   for (const Scalar& leaf : leaves) next = static_cast<char*>(std::memcpy(next, &leaf.bits, size)) + size;
   return data;
 }
@@ -311,8 +221,8 @@ Dense dense_of(const Array& array) {
 }
 
 std::string describe_evaluation(const Array& array) {
-  std::string report;
-  Evaluator evaluator(&report);
+  Report report;
+ Evaluator evaluator(&report);
   if (const auto& selection = array.state()->selection) {
     const auto step =
         evaluator.prepare(flat_request(std::array{selection->elements, selection->counts}, array.device()));
@@ -320,14 +230,15 @@ std::string describe_evaluation(const Array& array) {
         ir::leaf_types(selection->counts.value->dtype)[selection->counts.first_leaf] == Type::boolean;
     evaluator.note(std::get<Flat>(*step), filters ? "filter" : "expand",
                    selection->elements.layout.size() * array.dtype().itemsize(), "");
-    report +=
-        filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
+    report.text += filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
+ report.text += report.placement.explain(std::get<Flat>(*step), *selection, array.dtype());
   } else {
     evaluator.evaluate({settled(array).storage->value.get()});
   }
-  if (!report.empty()) return report;
+  const std::string heading = fmt::format("device: {}\n", report.placement.device_names(array.device()));
+ if (!report.text.empty()) return heading + report.text;
   const std::string_view origin = array.state()->storage->value->origin;
-  return fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ",
+  return heading + fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ",
                      origin);
 }
 

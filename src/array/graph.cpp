@@ -5,6 +5,7 @@
 #include "array/evaluate.hpp"
 #include "array/fuse_scope.hpp"
 #include "ir/words.hpp"
+#include "place/placement.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse::detail {
@@ -31,7 +32,7 @@ Array record_views(Shared<Value> value, std::string_view name, std::span<View> o
   value->set_operands(operands);
   if (reads_now) {
     evaluate(*value);
-    value->device.wait();
+    runtime::place_of(value->device).wait();
   }
   keep_within_bounds(*value);
   return array_of(std::move(value));
@@ -80,9 +81,7 @@ ArrayState& settled(const Array& array) {
 View view_of(const Array& array) {
   const GraphLock lock;
   const ArrayState& state = settled(array);
-  const Shared<Value>& value = state.storage->value;
-  if (value->is_pinned) value->data->forget_copies();
-  return {state.window, value};
+  return {state.window, state.storage->value};
 }
 
 View lasting_view_of(const Array& array) {
@@ -129,11 +128,15 @@ Array positions(std::span<const std::int64_t> shape, Device device) {
 }
 
 Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device device) {
-  runtime::Device& place = runtime::place_of(device);
+  
   const std::int64_t size = element_count(shape);
   const std::size_t bytes = byte_count(size, dtype.itemsize());
   return array_of(
-      Dense{share<runtime::Data>(place, place.allocate(bytes), bytes), dtype, shape, size, device});
+      Dense{place::allocate_blank(device, bytes), dtype, shape, size, device});
+}
+
+Shared<runtime::Data> copy_for(Device device, runtime::Data& data) {
+  return place::make_for(device, data.bytes(), [&](runtime::Device& memory) { return data.copy_to(memory); });
 }
 
 Device common_device(std::span<const Array> operands, std::string_view operation) {

@@ -45,8 +45,8 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
                      span,
                      device});
   Value& value = *view_of(whole).value;
-  value.is_pinned = true;
-  value.data->loan = loan;
+  value.is_pinned = value.data->is_pinned = true;
+ value.data->loan = loan;
   value.data->is_read_only = lender.is_read_only;
   return with_layout(whole, layout);
 }
@@ -56,11 +56,14 @@ RawMemory raw_memory(const Array& array) {
   const ArrayState& state = settled(array);
   Value& value = is_read_only(array) && state.storage->value->is_pinned ? *state.storage->value
                                                                         : make_writable(*state.storage);
-  value.is_pinned = true;
-  value.device.wait();
+  runtime::Leases leases(place_of(value.device));
+ void* const handle = leases.write(*value.data);
+ value.data->history.note_read();
+ value.is_pinned = value.data->is_pinned = true;
+ leases.device().wait();
 
   const auto itemsize = static_cast<std::int64_t>(value.dtype.itemsize());
-  RawMemory memory{value.data->on(value.data->home()), state.window.layout.offset * itemsize, {}};
+  RawMemory memory{handle, state.window.layout.offset * itemsize, {}};
   for (const std::int64_t stride : state.window.layout.strides) {
     memory.stride_bytes.push_back(stride * itemsize);
   }
@@ -98,7 +101,8 @@ void launch(const std::string& source, const std::string& entry, std::int64_t gr
             const std::vector<Array>& arguments) {
   const GraphLock lock;
   const Device device = common_device(arguments, "launch");
-  List<Bits, 16> words;
+  runtime::Leases leases(place_of(device));
+ List<Bits, 16> words;
   for (const Array& argument : arguments) {
     const ArrayState& state = settled(argument);
     if (is_weak(argument) && is_integer(state.dtype.type())) {
@@ -113,7 +117,7 @@ void launch(const std::string& source, const std::string& entry, std::int64_t gr
            "sf::copy or Array::to",
            words.size() + 1, device.name());
     }
-    words.push_back(std::bit_cast<Bits>(make_writable(*state.storage).data->on(place_of(device))));
+    words.push_back(std::bit_cast<Bits>(leases.write(*make_writable(*state.storage).data)));
   }
   ++runtime::tally.launches;
   place_of(device).run_source(source, entry, groups, group_size, words);

@@ -2,7 +2,8 @@
 #include <numeric>
 
 #include "array/evaluate.hpp"
-#include "runtime/counters.hpp"
+#include "place/placement.hpp"
+#include "plan/work.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse {
@@ -34,13 +35,11 @@ std::optional<runtime::Matrix> as_blas_sees(const Array& batch) {
 }
 
 /// Copies the batch, if its layout does not suit.
-runtime::Matrix matrix_on(runtime::Device& device, Array& batch) {
+std::pair<runtime::Matrix, place::Access> stored_matrix(Array& batch) {
   if (!as_blas_sees(batch)) batch = copy_on(batch, batch.device());
   Value& value = *view_of(batch).value;
   evaluate(value);
-  runtime::Matrix matrix = as_blas_sees(batch).value_or(runtime::Matrix());
-  matrix.buffer = value.data->on(device);
-  return matrix;
+  return {as_blas_sees(batch).value_or(runtime::Matrix()), {*value.data, place::Access::Role::table}};
 }
 
 /// Both have the same leading axes and the same floating type.
@@ -59,17 +58,28 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
     return std::nullopt;
   }
   const Device device = common_device(std::array{a, b}, "matmul");
-  runtime::Device& place = runtime::place_of(device);
+  
   a = a.reshape({batch, rows, depth});
   b = b.reshape({batch, depth, columns});
-  Array product = allocate(a.dtype(), Extents{batch, rows, columns}, device);
-  if (!place.multiply({a.dtype().type(), batch, rows, columns, depth, matrix_on(place, a),
-                       matrix_on(place, b), matrix_on(place, product)})) {
-    return std::nullopt;
-  }
-  ++runtime::tally.launches;
-  if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) device.wait();
-  return product.reshape(shape);
+  const auto [left, left_operand] = stored_matrix(a);
+  const auto [right, right_operand] = stored_matrix(b);
+  runtime::MatrixProduct product{a.dtype().type(), batch, rows, columns, depth, left, right,
+                                 {.leading = columns, .batch_stride = batch == 1 ? 0 : rows * columns}};
+  const std::array operands{left_operand, right_operand};
+  const std::int64_t size = element_count(shape);
+  const std::size_t bytes = byte_count(size, a.dtype().itemsize());
+  const Work work = plan::work_of(product);
+  return place::run({.named = device, .operands = operands, .result_bytes = bytes, .routine = &work},
+                    [&](place::Attempt& attempt) -> std::optional<Array> {
+    product.a.buffer = operands[0].handle(attempt.leases());
+    product.b.buffer = operands[1].handle(attempt.leases());
+    runtime::Buffer result = attempt.memory().allocate(bytes);
+    product.c.buffer = result.get();
+    if (!attempt.device().multiply(product)) return std::nullopt;
+    attempt.count_routine();
+    if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) runtime::place_of(device).wait();
+    return array_of(Dense{attempt.result(std::move(result), bytes), a.dtype(), std::span<const std::int64_t>(shape), size, device});
+  });
 }
 
 /// The sum of the products along an axis, in the operands' own type.

@@ -68,6 +68,9 @@ Array positions(std::span<const std::int64_t> shape, Device device = default_dev
 /// Stored, and not initialised.
 Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device device);
 
+/// A copy of the bytes, for an array of that device.
+Shared<runtime::Data> copy_for(Device device, runtime::Data& data);
+
 /// The named device that the operands are on, or else the default one.
 Device common_device(std::span<const Array> operands, std::string_view operation);
 

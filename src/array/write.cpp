@@ -61,7 +61,7 @@ void store(const Array& target, const Array& source, const std::optional<Array>&
            .assignments = {assignment},
            .keeps_largest = repeats == Repeats::largest_wins,
            .in_order = repeats == Repeats::last_wins});
-  if (value.is_pinned || view_of(source).value->is_pinned) value.device.wait();
+  if (value.is_pinned || view_of(source).value->is_pinned) runtime::place_of(value.device).wait();
 }
 
 [[noreturn]] void fail_read_only() {
@@ -162,14 +162,17 @@ Value& detail::make_writable(Storage& storage) {
   if (old.is_pinned || has_few_readers(old)) {
     while (!old.readers.empty()) evaluate(*old.readers.front().reader);
   }
-  runtime::Device& place = runtime::place_of(old.device);
+  
   const bool is_alone = old.owner->has_one_reference() && old.data.owner()->has_one_reference();
-  if (!old.is_pinned && (!is_alone || &old.data->home() != &place)) {
+  if (!old.is_pinned && !is_alone) {
     const Shared<Value> own = plan::make_value(Value::Kind::stored, old.dtype, old.shape, old.device);
-    own->become_stored(share<runtime::Data>(place, old.data->copy_to(place), old.data->bytes()));
+    // Under "auto" the copy is made where the elements are, and takes their history with it.
+ own->become_stored(copy_for(old.device.is_auto() ? Device(&old.data->nearest()) : old.device, *old.data));
+ own->data->history.paid = old.data->history.paid.load();
+ own->data->history.return_paid = old.data->history.return_paid;
     storage.value = own;
   }
-  storage.value->data->forget_copies();
+  
   storage.value->origin = {};
   return *storage.value;
 }

@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/fork.hpp"
 #include "base/settings.hpp"
+#include "runtime/team.hpp"
 
 namespace streamfuse {
 
@@ -53,6 +54,20 @@ std::array<Backend, 2>& backends() {
   return *all;
 }
 
+runtime::Device& find_team(std::string_view name) {
+  std::vector<runtime::Device*> members;
+  for (std::size_t start = 0; start <= name.size();) {
+    const std::size_t end = std::min(name.find('+', start), name.size());
+    runtime::Device* const member = runtime::find_device(name.substr(start, end - start));
+    if (member == nullptr || std::ranges::count(members, member) > 0) {
+      fail(ErrorKind::device, "'{}' must name each of its devices once, and cannot have auto among them", name);
+    }
+    members.push_back(member);
+    start = end + 1;
+  }
+  return runtime::team_of(std::move(members));
+}
+
 }  // namespace
 
 runtime::Device& runtime::host() {
@@ -63,6 +78,7 @@ runtime::Device& runtime::host() {
 runtime::Device* runtime::find_device(std::string_view name) {
   if (name == "auto") return nullptr;
   if (name == "cpu") return &host();
+  if (name.find('+') != std::string_view::npos) return &find_team(name);
   for (Backend& backend : backends()) {
     if (name.substr(0, name.find(':')) != backend.name()) continue;
     std::vector<std::string_view> names;
@@ -75,7 +91,7 @@ runtime::Device* runtime::find_device(std::string_view name) {
     }
     fail(ErrorKind::device, "there is no device '{}'; this machine has {}", name, fmt::join(names, ", "));
   }
-  fail(ErrorKind::device, "there is no device '{}'; the names are auto, cpu, cuda:N and opencl:N", name);
+  fail(ErrorKind::device, "there is no device '{}'; the names are auto, cpu, cuda:N and opencl:N, and cpu+cuda:0 is two together", name);
 }
 
 Device::Device(std::string_view name) : device_(runtime::find_device(name)) {}
@@ -89,9 +105,7 @@ const DeviceInfo& Device::info() const {
   return device_->info();
 }
 
-void Device::wait() const {
-  if (!is_auto()) device_->wait();
-}
+
 
 std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> found{runtime::host().info()};

@@ -12,6 +12,7 @@ struct Settings {
   std::optional<std::int64_t> threads;
   std::string cache_dir;  ///< Empty if there is nowhere to keep a cache.
   std::optional<std::int64_t> memory_limit;
+  std::string profiles;
   std::int64_t interpret_below = 0;
   std::string nvrtc;
   std::string blas;  ///< In place of OpenBLAS, cuBLAS or CLBlast.

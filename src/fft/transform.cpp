@@ -8,6 +8,7 @@
 #include "algorithms/elements.hpp"
 #include "fft/pass.hpp"
 #include "fft/tables.hpp"
+#include "plan/work.hpp"
 #include "runtime/workers.hpp"
 
 namespace streamfuse::fft {
@@ -59,25 +60,24 @@ struct Sequences {
     std::array loops{interleaves ? across : along, interleaves ? along : across, each_signal};
     if (loops.front().extent < std::min(fewest_lanes, signals)) std::swap(loops.front(), loops.back());
 
-    runtime::Device& place = runtime::place_of(device);
     std::optional<Readable> table;
-    if (shorter > 1) table.emplace(twiddles(length, radix, type, device), place);
+    if (shorter > 1) table.emplace(twiddles(length, radix, type, device), device);
     run({.type = real_type(type),
          .radix = radix,
          .loops = loops,
          .input = {from.buffer, from.real, from.imaginary, along.input_step * shorter},
          .output = {to.buffer, to.real, to.imaginary, across.output_step * count},
-         .twiddles = table ? table->handle() : nullptr,
+         .twiddles = table ? table->handle(leases) : nullptr,
          .twiddle_row = shorter,
-         .scale = scale},
-        place);
+         .scale = scale}, leases.device());
     length = shorter;
     count *= radix;
     are_interleaved = interleaves;
   }
 
-  Type type;
-  Device device;
+  runtime::Leases& leases;
+ Type type;
+ Device device;
   std::int64_t signals;
   std::int64_t length;
   /// In each signal. The axes after the transformed one are sequences that are interleaved from the start.
@@ -94,34 +94,41 @@ std::int64_t signals_at_once(std::int64_t signals, std::int64_t size, const runt
 Array by_passes(const Array& x, int axis, std::span<const int> radices, Direction direction, double scale) {
   const Type type = x.dtype().type();
   const Device device = common_device({&x, 1}, "fft");
-  runtime::Device& place = runtime::place_of(device);
   const Extents shape = layout_of(x).shape;
   const std::int64_t signals = element_count(shape.view().first(axis));
   const std::int64_t size = x.size() / signals;
-  const std::int64_t group = signals_at_once(signals, size, place);
-  const Readable input(x, place);
-  const Array result = allocate(type, shape, device);
-  const Array spare = radices.size() > 1 ? allocate(type, Extents{group, size}, device) : result;
+  const Readable input(x, device);
+  const Work work = plan::work_of_transform(real_type(type), x.size(), shape[axis], radices.size());
+
+  const auto run_passes = [&](place::Attempt& attempt) {
+  const std::int64_t group = signals_at_once(signals, size, attempt.device());
+  void* const elements = input.handle(attempt.leases());
+  const Fresh result = fresh(attempt, type, shape, device);
+  const Fresh spare = radices.size() > 1 ? fresh(attempt, type, Extents{group, size}, device) : result;
+  // Each pass counts its own launch.
+ attempt.count_routine(0);
 
   // Swapping the parts, on the way in and out, turns the forward transform into the inverse.
   const int real = direction == Direction::inverse ? 1 : 0;
   for (std::int64_t first = 0; first < signals; first += group) {
-    Sequences sequences{type, device, std::min(group, signals - first), shape[axis], size / shape[axis]};
+    Sequences sequences{attempt.leases(), type, device, std::min(group, signals - first), shape[axis], size / shape[axis]};
     const std::int64_t start = 2 * first * size;
     const auto paired = [&](void* buffer) { return Parts{buffer, start + real, start + 1 - real, 2}; };
     // In between, the real parts lie apart from the imaginary ones, so that vectors need no shuffles. The
     // result's buffer is free to take every other pass.
     const std::int64_t plane = sequences.signals * size;
-    const std::array apart{Parts{handle_of(result), start, start + plane, 1},
-                           Parts{handle_of(spare), 0, plane, 1}};
-    Parts from = paired(input.handle());
+    const std::array apart{Parts{result.handle, start, start + plane, 1},
+                           Parts{spare.handle, 0, plane, 1}};
+    Parts from = paired(elements);
     std::size_t left = radices.size();
     for (const int radix : radices) {
-      const Parts to = --left == 0 ? paired(handle_of(result)) : apart[left % 2];
+      const Parts to = --left == 0 ? paired(result.handle) : apart[left % 2];
       sequences.split(radix, std::exchange(from, to), to, scale);
     }
-  }
-  return result;
+ }
+ return result.array;
+ };
+ return place::run({.named = device, .operands = {&input.operand(), 1}, .result_bytes = input.operand().bytes, .routine = &work}, run_passes);
 }
 
 /// A length that has only small factors, and is at most a quarter more.

@@ -67,7 +67,7 @@ struct MemoryReader : std::streambuf {
 Array read_npy(std::istream& input, std::uint64_t size) {
   const NpyHeader header = checked_header(input, size);
   const Array array = detail::allocate(header.dtype, header.shape, Device());
-  auto* elements = static_cast<char*>(detail::view_of(array).value->data->on(runtime::host()));
+  auto* elements = static_cast<char*>(detail::view_of(array).value->data->on_host());
   if (!input.read(elements, static_cast<std::streamsize>(array.size() * header.dtype.itemsize()))) {
     fail(ErrorKind::file, "reading stopped after {} bytes", input.gcount());
   }
@@ -97,7 +97,7 @@ NpyBytes::NpyBytes(const Array& array)
     : dense(in_field_order(array)), header(format_npy_header(dense.dtype, array.shape())) {}
 
 std::string_view NpyBytes::elements() const {
-  return {static_cast<const char*>(dense.data->on(runtime::host())), dense.size * dense.dtype.itemsize()};
+  return {static_cast<const char*>(dense.data->on_host()), dense.size * dense.dtype.itemsize()};
 }
 
 }  // namespace streamfuse::io

@@ -72,7 +72,7 @@ Input::Input(const Job& job, const Array& x)
       rows_(lapack_size(layout_of(x).shape.end()[-2])),
       columns_(lapack_size(layout_of(x).shape.back())),
       batch_(Layout::contiguous(batch_of(x)).broadcast(job.batch(), "linalg")),
-      elements_(job.fetch(x), runtime::host()) {}
+      elements_(job.fetch(x), Device()) {}
 
 std::int64_t Input::source_of(std::int64_t index) const {
   std::int64_t source = 0;
@@ -85,7 +85,8 @@ std::int64_t Input::source_of(std::int64_t index) const {
 
 Matrix Input::operator[](std::int64_t index) const {
   Matrix matrix(type_, rows_, columns_);
-  matrix.read(static_cast<const std::byte*>(elements_.handle()) +
+ runtime::Leases host(runtime::host());
+  matrix.read(static_cast<const std::byte*>(elements_.handle(host)) +
               (source_of(index) * rows_ * columns_ * size_of(type_)));
   return matrix;
 }
@@ -93,7 +94,7 @@ Matrix Input::operator[](std::int64_t index) const {
 Output::Output(const Job& job, Type type, const Extents& shape)
     : job_(&job),
       array_(allocate(type, extended(job.batch(), shape), Device())),
-      elements_(static_cast<std::byte*>(handle_of(array_))) {}
+      elements_(static_cast<std::byte*>(view_of(array_).value->data->on_host())) {}
 
 void Output::set(std::int64_t index, const Matrix& matrix) {
   matrix.write(elements_ + (index * matrix.rows() * matrix.columns() * size_of(matrix.type())));

@@ -24,7 +24,7 @@ std::string steps(const Pass& pass, bool finds_offsets) {
 
 }  // namespace
 
-std::string describe(const Plan& plan, std::int64_t source_size) {
+std::string describe(const Plan& plan, std::int64_t source_size, std::span<const std::string> placements) {
   std::string text;
   std::string extent = std::to_string(source_size);
   for (std::size_t index = 0; index < plan.size(); ++index) {
@@ -42,7 +42,8 @@ std::string describe(const Plan& plan, std::int64_t source_size) {
     } else if (!is_last) {
       text += "  ends here because only maps fuse after a scan\n";
       if (kernel.filters) extent = "the kept";
-    }
+ }
+ text += placements[index];
   }
   return text;
 }

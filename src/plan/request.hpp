@@ -58,6 +58,8 @@ struct Prerequisite {
 struct Fused {
   std::vector<Value*> values;  ///< Those pending ones that it computes, operands first.
   std::int64_t bytes_read = 0;
+  /// Those whose bits depend on the device, and that another kernel has computed or still may.
+  List<Value*, 2> inexact;
   /// The values that the tables in these slots are to hold.
   List<std::pair<std::uint32_t, Value*>> tables;
   /// The values whose leaves are the constants from these slots on.

@@ -79,7 +79,7 @@ struct Value : Link {
   std::uint32_t leaf_count;
   Extents shape;
   std::int64_t size;
-  Device device;  ///< "auto" if none was named, and it is in host memory.
+  Device device;  ///< "auto" if none was named. Its data may be elsewhere for now.
   std::string_view name;
   std::string_view origin;  ///< For `explain`, how it was computed, if that was not by a kernel.
   const detail::Owner* owner = nullptr;
@@ -100,6 +100,8 @@ struct Value : Link {
   std::int64_t input_bytes = 0;
   /// Whether a kernel has computed it and not stored it.
   bool was_fused = false;
+  /// Where that was, if its bits depend on it.
+  runtime::Device* fused_on = nullptr;
   /// Its place among a Signature's values. It is left behind, so it counts only if the value is found there.
   mutable std::uint32_t place = 0;
 };
@@ -108,6 +110,8 @@ struct Value : Link {
 struct Buffers {
   Chain<Value> values;
   std::int64_t bytes_added = 0;
+  /// While a device is measured, which can happen in the middle of evaluating something.
+  bool are_left_alone = false;
 };
 Buffers& buffers();
 

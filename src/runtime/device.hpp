@@ -58,6 +58,10 @@ class Device {
 
   /// Whether a handle is a host pointer, and any host pointer a handle.
   virtual bool is_host() const { return false; }
+  /// Those of a team. Other devices have none.
+  virtual std::span<Device* const> members() const { return {}; }
+  /// How long its first use took, or 0 before that.
+  virtual double start_seconds() const { return 0; }
 
   /// What the handle of a foreign buffer must be a multiple of. If that is over 1, handles are addresses.
   virtual std::size_t handle_alignment() const { return 1; }

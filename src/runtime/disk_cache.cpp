@@ -45,11 +45,18 @@ bool DiskCache::is_usable() const {
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+fs::path DiskCache::path_of(const std::string& name) const { return folder_ / (name + std::string(extension)); }
+
+void DiskCache::forget(std::string_view key) const {
+  std::error_code error;
+  if (is_usable()) fs::remove(path_of(hash_bytes(key).hex()), error);
+}
+
 std::string DiskCache::find_or_build(std::string_view key, const std::function<std::string()>& build) const {
   if (!is_usable()) return build();
   const Hash hash = hash_bytes(key);
   const std::string name = hash.hex();
-  const fs::path path = folder_ / (name + std::string(extension));
+  const fs::path path = path_of(name);
 
   std::ostringstream stored;
   stored << std::ifstream(path, std::ios::binary).rdbuf();

@@ -31,16 +31,22 @@ Buffer Pool::allocate(std::size_t bytes) {
     fail(ErrorKind::memory, "out of memory on {}: {} bytes are needed, and its largest buffer is {}",
          source_.name, bytes, source_.largest_buffer);
   }
+  do {
+    if (Buffer buffer = try_allocate(bytes)) return buffer;
+  } while (source_.evict && source_.evict());
+  const Lock lock(mutex_);
+  fail(ErrorKind::memory,
+       "out of memory on {}: {} more bytes are needed, with {} of {} in use; free some arrays or work "
+       "on the data in parts",
+       source_.name, bytes, live_bytes_, source_.capacity);
+}
+
+Buffer Pool::try_allocate(std::size_t bytes) {
   const Lock lock(mutex_);
   const std::size_t room = std::min(source_.largest_buffer, source_.capacity - live_bytes_);
   if (!source_.exact && size_class(bytes) <= room) bytes = size_class(bytes);
   void* handle = bytes <= room ? take(bytes) : nullptr;
-  if (handle == nullptr) {
-    fail(ErrorKind::memory,
-         "out of memory on {}: {} more bytes are needed, with {} of {} in use; free some arrays or work "
-         "on the data in parts",
-         source_.name, bytes, live_bytes_, source_.capacity);
-  }
+  if (handle == nullptr) return {};
   live_bytes_ += bytes;
   tally.add_live_bytes(static_cast<std::int64_t>(bytes));
   return {handle, {this, bytes}};

@@ -34,6 +34,8 @@ class Pool {
     std::function<void(void* handle)> release;
     /// Gives exact sizes and keeps nothing, so that a memory checker sees every overrun.
     bool exact = false;
+    /// Frees some buffer that is not needed now. False if there is none.
+    std::function<bool()> evict{};
   };
 
   explicit Pool(Source source) : source_(std::move(source)) {}
@@ -47,6 +49,7 @@ class Pool {
     std::size_t bytes;
   };
 
+  Buffer try_allocate(std::size_t bytes);
   void* take(std::size_t bytes);
   void give_back(void* handle, std::size_t bytes);
   void trim(std::size_t bytes_to_keep, std::size_t count_to_keep);

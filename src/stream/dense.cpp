@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/registry.hpp"
+
 
 namespace streamfuse::detail {
 
@@ -15,7 +15,7 @@ void read_element(const Dense& array, std::span<const Scalar> indices, std::span
     position = (position * extent) + index;
   }
   const char* element =
-      static_cast<char*>(array.data->on(runtime::host())) + (position * array.dtype.itemsize());
+      static_cast<char*>(array.data->on_host()) + (position * array.dtype.itemsize());
   std::ranges::transform(array.dtype.fields(), fields.begin(), [&](const Field& field) {
     return Scalar{ir::load_word(element + field.offset, {field.type, 1}, 0, 0), 0, field.type};
   });

@@ -17,6 +17,9 @@ struct Dense {
   Device device;  ///< "auto" if none was named.
 };
 
+/// For a stream that "auto" must not move, since other devices would round it differently.
+Pipeline kept_on_host(Pipeline input);
+
 Dense to_dense(const Pipeline& input, const DType& dtype);
 /// Scatters a stream that has elements and no filter into at least one bin of this type.
 Dense to_bins(const Pipeline& input, ir::Scatter scatter, std::int64_t bins, Type type);

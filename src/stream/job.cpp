@@ -57,19 +57,19 @@ void Job::place(const Node& last) {
   }
 
   if (last.chosen_device) {
-    result_device = *last.chosen_device;
+    device = *last.chosen_device;
     reason = "it was chosen with on()";
   } else {
     const bool scoped_now = DeviceScope::innermost() != nullptr;
-    result_device = last.scoped_device && !scoped_now ? *last.scoped_device : default_device();
+    device = last.scoped_device && !scoped_now ? *last.scoped_device : default_device();
     reason =
         last.scoped_device || scoped_now ? "it was chosen by a scope" : "it was chosen by STREAMFUSE_DEVICE";
   }
-  if (result_device.is_auto()) {
-    result_device = Device(resident);
-    reason = "the data is already there";
+  if (device.is_auto()) {
+    device = Device(resident);
+    reason = resident != nullptr ? "the data is already there" : "that is predicted to be quickest";
   }
-  device = &runtime::place_of(result_device);
+  if (last.stays_on_host) required = &runtime::host();
 }
 
 }  // namespace streamfuse::detail

@@ -29,9 +29,9 @@ struct Job {
   std::int64_t size = 0;
   plan::Plan plan;
 
-  runtime::Device* device = nullptr;
-  Device result_device;  ///< "auto" if nothing named a device.
+  Device device;  ///< "auto" if nothing named a device.
   std::string_view reason;
+  runtime::Device* required = nullptr;  ///< As in place::Task.
 
  private:
   plan::Fuser fuse_stages(const Node& last);

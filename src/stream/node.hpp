@@ -22,6 +22,7 @@ struct Node {
   /// The latest choices so far, by `on` and by a scope.
   std::optional<Device> chosen_device;
   std::optional<Device> scoped_device;
+  bool stays_on_host = false;
 };
 
 }  // namespace streamfuse::detail

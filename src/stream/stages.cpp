@@ -2,6 +2,7 @@
 #include <streamfuse/detail/kernel.hpp>
 
 #include "base/fail.hpp"
+#include "stream/dense.hpp"
 #include "stream/node.hpp"
 
 namespace streamfuse::detail {
@@ -15,6 +16,7 @@ Shared<Node> link(Pipeline input) {
   if (input) {
     node->chosen_device = input->chosen_device;
     node->scoped_device = input->scoped_device;
+ node->stays_on_host = input->stays_on_host;
     node->input = std::move(input);
   }
   if (const Device* scoped = DeviceScope::innermost()) node->scoped_device = *scoped;
@@ -57,6 +59,12 @@ Source index_source(std::int64_t size) {
 Pipeline on(Pipeline input, Device device) {
   auto node = link(std::move(input));
   node->chosen_device = device;
+  return std::move(node).as_const();
+}
+
+Pipeline kept_on_host(Pipeline input) {
+  auto node = link(std::move(input));
+  node->stays_on_host = true;
   return std::move(node).as_const();
 }
 

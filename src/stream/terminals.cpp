@@ -69,7 +69,7 @@ void summarize(const Pipeline& input, std::span<const Statistic> statistics, std
 std::int64_t find(const Pipeline& flags) {
   Job job(flags, [](plan::Fuser& fuser) { fuser.find(); });
   const std::int64_t size = job.size;
-  const std::int64_t least = job.device->is_host() ? 1 << 12 : 1 << 18;
+  const std::int64_t least = runtime::place_of(job.device).is_host() ? 1 << 12 : 1 << 18;
   int shift = 0;
   while (size >> (shift + 3) >= least) shift += 3;
   for (; shift >= 0; shift -= 3) {
@@ -83,50 +83,29 @@ std::int64_t find(const Pipeline& flags) {
 
 Dense to_bins(const Pipeline& input, ir::Scatter scatter, std::int64_t bins, Type type) {
   const Job job(input, [&](plan::Fuser& fuser) { fuser.scatter(scatter); });
-  const std::size_t bytes = byte_count(bins, size_of(type));
-  runtime::Buffer table = job.device->allocate(bytes);
-  Execution(job).scatter_into(table.get(), bins);
-  return {share<runtime::Data>(*job.device, std::move(table), bytes), type, {bins}, bins, job.result_device};
+  return {Execution(job).scatter(bins, byte_count(bins, size_of(type))), type, {bins}, bins, job.device};
 }
 
 Dense to_dense(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
   Execution::Stored stored = Execution(job).store();
-  runtime::Buffer buffer = std::move(stored.buffers.front());
-  const std::size_t bytes = stored.count * dtype.itemsize();
-  // A few survivors should not hold on to the room that was made for all.
-  if (stored.count < stored.capacity / 8) {
-    runtime::Buffer fitted = job.device->allocate(bytes);
-    if (bytes > 0) job.device->copy(fitted.get(), buffer.get(), bytes);
-    buffer = std::move(fitted);
-  }
-  return {share<runtime::Data>(*job.device, std::move(buffer), bytes),
-          dtype,
-          {stored.count},
-          stored.count,
-          job.result_device};
+  return {std::move(stored.columns.front()), dtype, {stored.count}, stored.count, job.device};
 }
 
 std::int64_t write(const Pipeline& input, const DType& dtype, Destination destination) {
   const Job job = collecting_job(input, dtype);
-  Execution execution(job);
+  const Execution execution(job);
   const bool size_is_known = !execution.kernel().filters;
   if (size_is_known) destination = {make_room(destination, execution.size(), dtype), execution.size()};
-  if (execution.size() <= destination.capacity && execution.can_store_at(destination.data)) {
-    return execution.store_at(destination.data);
-  }
-  const Execution::Stored stored = execution.store();
-  if (stored.count > 0) {
-    job.device->download(make_room(destination, stored.count, dtype), stored.buffers.front().get(),
-                         stored.count * dtype.itemsize());
-  }
+  const Execution::Stored stored = execution.store_for_host(execution.size() <= destination.capacity ? destination.data : nullptr);
+  if (stored.count > 0 && !stored.columns.empty()) stored.columns.front()->download(make_room(destination, stored.count, dtype));
   return stored.count;
 }
 
 std::string explain(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
-  return fmt::format("device: {}, because {}\n{}", job.device->info().name, job.reason,
-                     plan::describe(job.plan, job.size));
+  const auto [placements, names] = explain_placement(job);
+ return fmt::format("device: {}, because {}\n{}", names, job.reason, plan::describe(job.plan, job.size, placements));
 }
 
 }  // namespace streamfuse::detail

@@ -9,7 +9,7 @@
 
 #include "backends/cpu/emit_kernel.hpp"
 #include "backends/cpu/jit.hpp"
-#include "backends/cpu/relay.hpp"
+#include "runtime/relay.hpp"
 #include "backends/cpu/scatter.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "base/float_mode.hpp"
@@ -20,6 +20,7 @@ namespace streamfuse::cpu {
 
 using runtime::Launch;
 using runtime::Outcome;
+using runtime::Relay;
 
 namespace {
 

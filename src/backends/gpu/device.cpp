@@ -1,12 +1,14 @@
 #include "backends/gpu/device.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include "backends/gpu/program.hpp"
 #include "backends/gpu/sort.hpp"
 #include "base/fail.hpp"
 #include "base/settings.hpp"
 #include "runtime/counters.hpp"
+#include "runtime/data.hpp"
 
 namespace streamfuse::gpu {
 
@@ -35,10 +37,18 @@ Device::Device(DeviceInfo info, const Target& target)
              .largest_buffer = info_.largest_buffer_bytes,
              .capacity = info_.memory_bytes,
              .idle_limit = info_.memory_bytes / 4,
-             .acquire = [this](std::size_t bytes) { return acquire(bytes); },
+             .acquire = [this](std::size_t bytes) { return acquire_timing_start(bytes); },
              .release = [this](void* buffer) { was_forked() ? void() : release(buffer); },
-             .exact = settings().exact_buffers}),
+             .exact = settings().exact_buffers,
+ .evict = [this] { return runtime::Data::evict_from(*this); }}),
       kernels_([this](const ir::Kernel& kernel) { return compile(*this, kernel); }) {}
+
+void* Device::acquire_timing_start(std::size_t bytes) {
+  const auto before = std::chrono::steady_clock::now();
+  void* const buffer = acquire(bytes);
+  if (start_seconds_ == 0) start_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - before).count();
+  return buffer;
+}
 
 void Device::check_process() const {
   if (!was_forked()) return;

@@ -28,6 +28,7 @@ class Device : public runtime::Device {
  public:
   const DeviceInfo& info() const final { return info_; }
   const Target& target() const { return target_; }
+  double start_seconds() const final { return start_seconds_; }
 
   runtime::Buffer allocate(std::size_t bytes) final;
   void upload(void* to, const void* host, std::size_t bytes) final;
@@ -74,10 +75,12 @@ class Device : public runtime::Device {
 
  private:
   void check_process() const;
+  void* acquire_timing_start(std::size_t bytes);
 
   DeviceInfo info_;
   Target target_;
   int owner_ = fork_depth();
+  std::atomic<double> start_seconds_ = 0;
   runtime::Pool pool_;
   runtime::KernelCache kernels_;
   std::mutex mutex_;

@@ -12,6 +12,7 @@
 #include "embedded.hpp"
 #include "ir/builder.hpp"
 #include "ir/lower.hpp"
+#include "ir/needs.hpp"
 
 namespace streamfuse::gpu {
 
@@ -25,40 +26,20 @@ namespace {
 constexpr std::size_t fixed_arguments = 6;
 constexpr std::size_t most_scatter_cells = 8192;
 
-bool has(const ir::Kernel& kernel, const auto& matches) {
-  return std::ranges::any_of(kernel.functions(), [&](const ir::Function* function) {
-    return std::ranges::any_of(function->code,
-                               [&](const Instruction& each) { return matches(*function, each); });
-  });
-}
-
-bool uses_float64(const ir::Kernel& kernel) {
-  const auto is_double = [](const ir::Table& table) { return table.port.word == Type::float64; };
-  return std::ranges::any_of(kernel.captures.tables, is_double) ||
-         has(kernel, [](auto&, const Instruction& each) { return each.type == Type::float64; });
-}
-
 void check_features(const ir::Kernel& kernel, const Target& target) {
-  if (!target.has_float64 && uses_float64(kernel)) {
+  const ir::Needs needs = ir::needs_of(kernel);
+ if (!target.has_float64 && needs.float64) {
     fail(ErrorKind::device,
          "this device has no fp64, and the kernel uses double; use float, or another device");
   }
-  if (kernel.fast_math) return;
-  const auto computes = [](const ir::Function& function, const Instruction& each) {
-    return ir::is_pure(each.op) && each.op != Op::select && each.op != Op::bit_cast &&
-           (each.type == Type::float32 || function.operand_type(each) == Type::float32);
-  };
-  const auto divides = [](auto&, const Instruction& each) {
-    return each.type == Type::float32 && (each.op == Op::divide || each.op == Op::sqrt);
-  };
   const auto refuse = [](std::string_view feature) {
     fail(ErrorKind::device,
          "this device has no {} in float32, so its results would differ from other devices'; open an "
          "sf::fast_math() scope to accept that",
          feature);
   };
-  if (!target.has_subnormals && has(kernel, computes)) refuse("subnormals");
-  if (!target.has_exact_division && !target.has_float64 && has(kernel, divides)) refuse("exact-division");
+  if (!target.has_subnormals && needs.subnormals) refuse("subnormals");
+  if (!target.has_exact_division && !target.has_float64 && needs.exact_division) refuse("exact-division");
 }
 
 /// `describe(index)` for each index below `count`.

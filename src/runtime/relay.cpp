@@ -1,10 +1,10 @@
-#include "backends/cpu/relay.hpp"
+#include "runtime/relay.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
-namespace streamfuse::cpu {
+namespace streamfuse::runtime {
 namespace {
 
 /// About the time of one block: a longer wait means that its thread is not running.
@@ -62,4 +62,4 @@ void Relay::abandon(std::int64_t block) {
   changed_.notify_all();
 }
 
-}  // namespace streamfuse::cpu
+}  // namespace streamfuse::runtime

@@ -7,7 +7,7 @@
 
 #include "runtime/device.hpp"
 
-namespace streamfuse::cpu {
+namespace streamfuse::runtime {
 
 /// Hands the running total from each block of a scan to the next. Whoever arrives adds in the later
 /// blocks that are waiting, so a thread that has lost its core while it waits holds nobody up.
@@ -18,7 +18,7 @@ class Relay {
     List<Bits> fold;
   };
 
-  explicit Relay(const runtime::Launch& launch)
+  explicit Relay(const Launch& launch)
       : interpreter_(launch.kernel, launch.tables), total_{0, launch.kernel.fold.identity} {}
 
   /// Adds a block's total, and replaces it by that of all the blocks before. False if one failed.
@@ -45,4 +45,4 @@ class Relay {
   Total total_;
 };
 
-}  // namespace streamfuse::cpu
+}  // namespace streamfuse::runtime

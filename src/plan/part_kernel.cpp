@@ -1,0 +1,74 @@
+#include "plan/part_kernel.hpp"
+
+#include <algorithm>
+
+#include "ir/expr.hpp"
+
+namespace streamfuse::plan {
+
+using ir::Expr;
+using ir::Ids;
+
+namespace {
+
+/// `function`, called on its parameters as `change(builder, parameters)` leaves them.
+ir::Function with_arguments(const ir::Function& function, const auto& change) {
+  ir::Function outer;
+  ir::Builder builder(outer);
+  Ids arguments;
+  for (ir::Id id = 0; id < function.parameter_count; ++id) arguments.push_back(builder.parameter(function.type(id)));
+  change(builder, arguments);
+  outer.results = builder.call(function, arguments);
+  return outer;
+}
+
+}  // namespace
+
+PartKernel::PartKernel(const ir::Kernel& whole) : first_slot_(whole.captures.constants.size()), kernel_(whole) {
+  kernel_.body = with_arguments(whole.body, [&](ir::Builder& builder, Ids& arguments) {
+    const Expr first{builder, builder.argument(0, kernel_.captures)};
+    const Expr first_start{builder, builder.argument(0, kernel_.captures)};
+    arguments[0] = (Expr{builder, arguments[0]} + first).id;
+    if (whole.source != ir::Source::expansion) return;
+    const Expr start = Expr{builder, arguments[1]}.cast(Type::int64);
+    arguments[1] = first_start.where(start.equals(0), start + first).cast(whole.body.type(1)).id;
+  });
+
+  const ir::Fold& fold = whole.fold;
+  if (whole.sink == ir::Sink::scan && fold.size() > 0) {
+    total_ = kernel_;
+    total_.body.results = kernel_.operand();
+    total_.sink = ir::Sink::reduce;
+    total_.filters = total_.inclusive = false;
+    total_.outputs.clear();
+    total_.finish = {};
+    total_.seal();
+
+    kernel_.finish = with_arguments(whole.finish, [&](ir::Builder& builder, Ids& arguments) {
+      Ids both;
+      for (std::size_t member = 0; member < fold.size(); ++member) {
+        const Type type = fold.type(member);
+        const Expr bits{builder, builder.argument(0, kernel_.captures)};
+        both.push_back((is_float(type) ? bits.cast(unsigned_like(type)).bit_cast(type) : bits.cast(type)).id);
+      }
+      both.append(arguments.view().first(fold.size()));
+      std::ranges::copy(builder.call(fold.combine, both), arguments.begin());
+    });
+  }
+  kernel_.seal();
+}
+
+void PartKernel::start_at(std::int64_t first, std::int64_t first_start) {
+  for (ir::Kernel* kernel : {&kernel_, &total_}) {
+    if (kernel->captures.constants.empty()) continue;
+    kernel->captures.constants[first_slot_] = to_bits(first);
+    kernel->captures.constants[first_slot_ + 1] = to_bits(first_start);
+  }
+}
+
+const ir::Kernel& PartKernel::after(std::span<const Bits> before) {
+  std::ranges::copy(before, kernel_.captures.constants.data() + first_slot_ + 2);
+  return kernel_;
+}
+
+}  // namespace streamfuse::plan
