@@ -21,13 +21,13 @@ add_executable(scenario support/scenario.cpp)
 target_link_libraries(scenario PRIVATE streamfuse fmt::fmt)
 
 # Each folder of tests is one program, FOLDER_tests.
-foreach(folder IN ITEMS host device arrays algorithms cuda)
+foreach(folder IN ITEMS host device arrays algorithms placement cuda)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support test_system)
   target_precompile_headers(${folder}_tests REUSE_FROM test_support)
 endforeach()
-target_link_libraries(host_tests PRIVATE comparison TBB::tbb nlohmann_json::nlohmann_json)
+target_link_libraries(host_tests PRIVATE Boost::headers comparison TBB::tbb nlohmann_json::nlohmann_json)
 if(CUDA_HEADERS)
   target_include_directories(host_tests SYSTEM PRIVATE ${CUDA_HEADERS})
 endif()
@@ -121,6 +121,24 @@ add_run(opencl-limited algorithms LABEL opencl FILES sort_in_parts WITH ${opencl
 add_run(cuda-sim-limited algorithms LABEL cuda-sim FILES sort_in_parts WITH ${sim} STREAMFUSE_MEMORY_LIMIT=500000)
 add_run(cuda-sim-exact algorithms LABEL cuda-sim FILES skeletons
   WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2 STREAMFUSE_CUB=none)
+
+# Made-up profiles decide the shares and the choices. The limit is a twentieth of 200,001 32-bit elements.
+function(add_placement_runs label gpu)
+  set(with ${ARGN} STREAMFUSE_TEST_SIZE=200001)
+  set(unequal "STREAMFUSE_TEST_GPUS=${gpu}:0 2 1e11 ${gpu}:1 1 1e11")
+  add_run(${label}-pair placement LABEL ${label} FILES parts WITH ${with} ${unequal} STREAMFUSE_DEVICE=cpu+${gpu}:0)
+  add_run(${label}-gpus placement LABEL ${label} FILES parts WITH ${with} ${unequal} STREAMFUSE_DEVICE=${gpu}:0+${gpu}:1)
+  add_run(${label}-trio placement LABEL ${label} FILES parts
+    WITH ${with} ${unequal} STREAMFUSE_DEVICE=cpu+${gpu}:0+${gpu}:1 STREAMFUSE_MEMORY_LIMIT=40000)
+  add_run(${label}-chunks placement LABEL ${label} FILES parts memory WITH ${with} STREAMFUSE_MEMORY_LIMIT=40000)
+  add_run(${label}-auto placement LABEL ${label} FILES auto
+    WITH ${with} STREAMFUSE_DEVICE=auto "STREAMFUSE_TEST_GPUS=${gpu}:0 100 1e9")
+endfunction()
+add_placement_runs(opencl opencl ${opencl} "POCL_DEVICES=pthread pthread")
+add_placement_runs(cuda-sim cuda ${sim} STREAMFUSE_SIM_DEVICES=2)
+# Another process holds all but a little of its memory.
+add_run(cuda-sim-crowded placement LABEL cuda-sim FILES parts
+  WITH ${sim} STREAMFUSE_TEST_SIZE=200001 STREAMFUSE_MEMORY_LIMIT=400000 STREAMFUSE_SIM_MEMORY=100000)
 
 function(add_python_run name label files)
   if(STREAMFUSE_PYTHON)

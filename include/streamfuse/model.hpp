@@ -43,7 +43,7 @@ struct Profile {
   Curve search_rate{};      ///< Queries, by how many keys there are.
   double scan_rate = 0;     ///< Elements scanned or filtered.
   double scatter_rate = 0;  ///< Elements counted into bins.
-  /// Operations in matrix products, two for each term.
+  /// Operations in matrix products, two for each term. They are 0 where they were not measured.
   double float32_product_rate = 0;
   double float64_product_rate = 0;
 

@@ -88,8 +88,9 @@ Readable::Readable(const Array& x, Device named, place::Access::Role role) {
   data_ = is_in_place ? view.value->data : dense_of(x).data;
   const std::size_t itemsize = x.dtype().itemsize();
   const std::size_t bytes = view.layout.size() * itemsize;
-  operand_ = bytes == data_->bytes() ? place::Access(*data_, role)
-                                     : place::Access(static_cast<char*>(data_->on_host()) + (offset * itemsize), bytes, role);
+  operand_ = bytes == data_->bytes()
+                 ? place::Access(*data_, role)
+                 : place::Access(static_cast<char*>(data_->on_host()) + (offset * itemsize), bytes, role);
 }
 
 Fresh fresh(place::Attempt& attempt, const DType& dtype, std::span<const std::int64_t> shape, Device named) {

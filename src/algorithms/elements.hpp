@@ -40,8 +40,6 @@ class Readable {
 
 /// An array for an attempt to write, and its handle.
 struct Fresh {
-  
-
   Array array;
   void* handle;
 };

@@ -27,28 +27,32 @@ Array search_numbers(const Array& sorted, const Array& values, Side side) {
   const Readable keys(sorted, device);
   const Readable queries(values, device);
   const std::array operands{keys.operand(), queries.operand()};
-  runtime::KeySearch search{.type = sorted.dtype().type(), .counts_equal = side == Side::right, .size = sorted.size(), .query_count = values.size()};
+  runtime::KeySearch search{.type = sorted.dtype().type(),
+                            .counts_equal = side == Side::right,
+                            .size = sorted.size(),
+                            .query_count = values.size()};
   const Work work = plan::work_of(search);
-  return place::run({.named = device, .operands = operands, .result_bytes = byte_count(values.size(), 8), .routine = &work},
-                    [&](place::Attempt& attempt) {
-    if (attempt.memory().is_host()) {
-      Fresh places = fresh(attempt, int64, layout_of(values).shape, device);
-      search.keys = keys.handle(attempt.leases());
-      search.queries = queries.handle(attempt.leases());
-      search.results = places.handle;
-      if (attempt.device().search(search)) {
-        attempt.count_routine();
-        return std::move(places.array);
-      }
-    }
-    if (!device.is_auto()) return search_by_kernel(sorted, values, side);
-    const DeviceScope chosen(Device(&attempt.device()));
-    const GraphLock lock;
-    Dense places = dense_of(search_by_kernel(sorted, values, side));
-    attempt.adopt(*places.data);
-    places.device = device;
-    return array_of(places);
-  });
+  return place::run(
+      {.named = device, .operands = operands, .result_bytes = byte_count(values.size(), 8), .routine = &work},
+      [&](place::Attempt& attempt) {
+        if (attempt.memory().is_host()) {
+          Fresh places = fresh(attempt, int64, layout_of(values).shape, device);
+          search.keys = keys.handle(attempt.leases());
+          search.queries = queries.handle(attempt.leases());
+          search.results = places.handle;
+          if (attempt.device().search(search)) {
+            attempt.count_routine();
+            return std::move(places.array);
+          }
+        }
+        if (!device.is_auto()) return search_by_kernel(sorted, values, side);
+        const DeviceScope chosen(Device(&attempt.device()));
+        const GraphLock lock;
+        Dense places = dense_of(search_by_kernel(sorted, values, side));
+        attempt.adopt(*places.data);
+        places.device = device;
+        return array_of(places);
+      });
 }
 
 std::optional<std::int64_t> first_true(const Array& flags) {
@@ -95,7 +99,8 @@ Array searchsorted(const Array& sorted, const Array& values, Side side) {
   length_of(sorted, "searchsorted");
   const auto [keys, queries] = alike(sorted, values, "searchsorted");
   const bool is_plain = !keys.dtype().is_record() && !is_complex(keys.dtype().type());
-  return is_plain && keys.size() > 0 && queries.size() > 0 ? search_numbers(keys, queries, side) : search_by_kernel(keys, queries, side);
+  return is_plain && keys.size() > 0 && queries.size() > 0 ? search_numbers(keys, queries, side)
+                                                           : search_by_kernel(keys, queries, side);
 }
 
 Ranges equal_range(const Array& sorted, const Array& values) {

@@ -6,7 +6,6 @@
 
 #include "algorithms/order.hpp"
 
-
 namespace streamfuse {
 
 using namespace detail;
@@ -30,7 +29,8 @@ Keyed sort_on_device(const Array& keys, const Sorting& how) {
   const bool carries = how.wants_positions || how.payload != nullptr;
   const DType carried = how.payload != nullptr ? how.payload->dtype() : int64;
   if (size == 0) {
-    return {how.wants_keys ? allocate(keys.dtype(), shape, device) : keys, carries ? allocate(carried, shape, device) : keys};
+    return {how.wants_keys ? allocate(keys.dtype(), shape, device) : keys,
+            carries ? allocate(carried, shape, device) : keys};
   }
 
   const Segments* const segments = how.segments;
@@ -48,7 +48,8 @@ Keyed sort_on_device(const Array& keys, const Sorting& how) {
   void* const wanted = &sort;
   const auto read = [&](const Array& input, void*& handle) {
     handle = wanted;
-    operands.push_back(inputs.emplace_back(Readable(input, device, place::Access::Role::input), &handle).first.operand());
+    operands.push_back(
+        inputs.emplace_back(Readable(input, device, place::Access::Role::input), &handle).first.operand());
   };
   read(keys, sort.keys);
   if (how.payload != nullptr) read(*how.payload, sort.payload);
@@ -56,20 +57,22 @@ Keyed sort_on_device(const Array& keys, const Sorting& how) {
   if (how.wants_keys) sort.sorted = wanted;
   if (carries) sort.sorted_payload = wanted;
 
-  const std::size_t each = (how.wants_keys ? keys.dtype().itemsize() : 0) + (carries ? carried.itemsize() : 0);
-  return place::run({.named = device, .operands = operands, .result_bytes = byte_count(size, each), .sort = &sort},
-                    [&](place::Attempt& attempt) {
-    for (const auto& [input, handle] : inputs) *handle = input.handle(attempt.leases());
-    const auto output = [&](const DType& dtype, void*& handle) {
-      if (handle == nullptr) return keys;
-      Fresh made = fresh(attempt, dtype, shape, device);
-      handle = made.handle;
-      return std::move(made.array);
-    };
-    Keyed sorted{output(keys.dtype(), sort.sorted), output(carried, sort.sorted_payload)};
-    attempt.sort(sort);
-    return sorted;
-  });
+  const std::size_t each =
+      (how.wants_keys ? keys.dtype().itemsize() : 0) + (carries ? carried.itemsize() : 0);
+  return place::run(
+      {.named = device, .operands = operands, .result_bytes = byte_count(size, each), .sort = &sort},
+      [&](place::Attempt& attempt) {
+        for (const auto& [input, handle] : inputs) *handle = input.handle(attempt.leases());
+        const auto output = [&](const DType& dtype, void*& handle) {
+          if (handle == nullptr) return keys;
+          Fresh made = fresh(attempt, dtype, shape, device);
+          handle = made.handle;
+          return std::move(made.array);
+        };
+        Keyed sorted{output(keys.dtype(), sort.sorted), output(carried, sort.sorted_payload)};
+        attempt.sort(sort);
+        return sorted;
+      });
 }
 
 /// `order` has a sort's positions.

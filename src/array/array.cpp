@@ -21,7 +21,7 @@ Array upload(const void* elements, const DType& dtype, const Shape& shape, Devic
   const Array array = allocate(dtype, shape, device);
   runtime::Data& data = *view_of(array).value->data;
   runtime::Leases leases(data.nearest());
- if (data.bytes() > 0) leases.device().upload(leases.write(data), elements, data.bytes());
+  if (data.bytes() > 0) leases.device().upload(leases.write(data), elements, data.bytes());
   return array;
 }
 
@@ -81,8 +81,7 @@ Bits read_number(const Array& array) {
   Value& value = *state.storage->value;
   if (!value.is_leaf()) evaluate(value);
   if (value.data && value.data->is_on_host() && value.dtype == state.dtype) {
-    return ir::load_word(value.data->on_host(), {state.dtype.type(), 1},
-                         state.window.layout.offset, 0);
+    return ir::load_word(value.data->on_host(), {state.dtype.type(), 1}, state.window.layout.offset, 0);
   }
   Bits bits = 0;
   download(dense_of(array), state.dtype, {&bits, 1});

@@ -15,8 +15,9 @@ char* address_of(const ArrayState& state, std::span<const std::int64_t> index) {
   if (state.selection || state.dtype.is_record()) return nullptr;
   const Value& value = *state.storage->value;
   const Layout& layout = state.window.layout;
-  
-  if (value.kind != Value::Kind::stored || !value.data->is_on_host() || !runtime::place_of(value.device).is_host() || value.dtype.is_record() ||
+
+  if (value.kind != Value::Kind::stored || !value.data->is_on_host() ||
+      !runtime::place_of(value.device).is_host() || value.dtype.is_record() ||
       value.leaf_count != state.window.leaf_count || std::ssize(index) != layout.rank()) {
     return nullptr;
   }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ir/words.hpp"
-#include "plan/step_cache.hpp"
 #include "array/launching.hpp"
+#include "ir/words.hpp"
 #include "place/placement.hpp"
+#include "plan/step_cache.hpp"
 
 namespace streamfuse::detail {
 
@@ -16,7 +16,6 @@ using plan::Flat;
 using plan::Reading;
 using plan::Request;
 using plan::Rows;
-
 
 namespace {
 
@@ -62,7 +61,7 @@ class Evaluator {
     for (;;) {
       Shared<plan::Step> step = plan::find_step(request);
       const auto first = prerequisite_of(*step, request);
- if (!first) return step;
+      if (!first) return step;
       evaluate({first->value}, first->reason);
     }
   }
@@ -73,7 +72,7 @@ class Evaluator {
     for (const Value* value : kernel.values) names.push_back(value->name);
     if (!ending.empty() || names.empty()) names.push_back(ending.empty() ? "fill" : ending);
     report_->text += fmt::format("kernel {}: {}\n  reads {} bytes, and writes {}\n", ++kernels_,
-                            fmt::join(names, ", "), kernel.bytes_read, bytes_written);
+                                 fmt::join(names, ", "), kernel.bytes_read, bytes_written);
     if (!reason.empty()) report_->text += fmt::format("  ends here because {}\n", reason);
   }
 
@@ -98,7 +97,7 @@ class Evaluator {
     if (flat == nullptr) return false;
     if (report_ != nullptr) {
       note(*flat, value.name, value.bytes(), reason);
- report_->text += report_->placement.explain(*flat, value);
+      report_->text += report_->placement.explain(*flat, value);
       assumed_.insert(&value);
     } else {
       reduce_flat(*flat, value);
@@ -130,14 +129,14 @@ class Evaluator {
     const Rows* rows = std::get_if<Rows>(&step);
     if (rows == nullptr) {
       note(std::get<Flat>(step), "", value.bytes(), reason);
- report_->text += report_->placement.explain(std::get<Flat>(step), value);
+      report_->text += report_->placement.explain(std::get<Flat>(step), value);
       return;
     }
     std::size_t bytes = 0;
     for (const Value* result : rows->results) bytes += result->bytes();
     assumed_.insert(rows->results.begin(), rows->results.end());
     note(*rows, "", bytes * rows->parts, rows->parts > 1 ? "the reduction is shared out in parts" : reason);
- report_->text += report_->placement.explain(*rows, value.device);
+    report_->text += report_->placement.explain(*rows, value.device);
     if (rows->parts > 1) {
       note({{}, static_cast<std::int64_t>(bytes) * rows->parts, {}, {}, {}, {}}, "the parts' totals", bytes,
            reason);
@@ -222,7 +221,7 @@ Dense dense_of(const Array& array) {
 
 std::string describe_evaluation(const Array& array) {
   Report report;
- Evaluator evaluator(&report);
+  Evaluator evaluator(&report);
   if (const auto& selection = array.state()->selection) {
     const auto step =
         evaluator.prepare(flat_request(std::array{selection->elements, selection->counts}, array.device()));
@@ -230,16 +229,17 @@ std::string describe_evaluation(const Array& array) {
         ir::leaf_types(selection->counts.value->dtype)[selection->counts.first_leaf] == Type::boolean;
     evaluator.note(std::get<Flat>(*step), filters ? "filter" : "expand",
                    selection->elements.layout.size() * array.dtype().itemsize(), "");
-    report.text += filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
- report.text += report.placement.explain(std::get<Flat>(*step), *selection, array.dtype());
+    report.text +=
+        filters ? "  or less, as the mask decides\n" : "  if each count is 1, after a pass for the offsets\n";
+    report.text += report.placement.explain(std::get<Flat>(*step), *selection, array.dtype());
   } else {
     evaluator.evaluate({settled(array).storage->value.get()});
   }
   const std::string heading = fmt::format("device: {}\n", report.placement.device_names(array.device()));
- if (!report.text.empty()) return heading + report.text;
+  if (!report.text.empty()) return heading + report.text;
   const std::string_view origin = array.state()->storage->value->origin;
-  return heading + fmt::format("nothing to run: it is stored{}{}\n", origin.empty() ? "" : ", and was computed ",
-                     origin);
+  return heading + fmt::format("nothing to run: it is stored{}{}\n",
+                               origin.empty() ? "" : ", and was computed ", origin);
 }
 
 }  // namespace streamfuse::detail

@@ -128,11 +128,9 @@ Array positions(std::span<const std::int64_t> shape, Device device) {
 }
 
 Array allocate(const DType& dtype, std::span<const std::int64_t> shape, Device device) {
-  
   const std::int64_t size = element_count(shape);
   const std::size_t bytes = byte_count(size, dtype.itemsize());
-  return array_of(
-      Dense{place::allocate_blank(device, bytes), dtype, shape, size, device});
+  return array_of(Dense{place::allocate_blank(device, bytes), dtype, shape, size, device});
 }
 
 Shared<runtime::Data> copy_for(Device device, runtime::Data& data) {

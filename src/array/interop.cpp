@@ -46,7 +46,7 @@ Array wrap(void* memory, const DType& dtype, const Shape& shape, Device device, 
                      device});
   Value& value = *view_of(whole).value;
   value.is_pinned = value.data->is_pinned = true;
- value.data->loan = loan;
+  value.data->loan = loan;
   value.data->is_read_only = lender.is_read_only;
   return with_layout(whole, layout);
 }
@@ -57,10 +57,10 @@ RawMemory raw_memory(const Array& array) {
   Value& value = is_read_only(array) && state.storage->value->is_pinned ? *state.storage->value
                                                                         : make_writable(*state.storage);
   runtime::Leases leases(place_of(value.device));
- void* const handle = leases.write(*value.data);
- value.data->history.note_read();
- value.is_pinned = value.data->is_pinned = true;
- leases.device().wait();
+  void* const handle = leases.write(*value.data);
+  value.data->history.note_read();
+  value.is_pinned = value.data->is_pinned = true;
+  leases.device().wait();
 
   const auto itemsize = static_cast<std::int64_t>(value.dtype.itemsize());
   RawMemory memory{handle, state.window.layout.offset * itemsize, {}};
@@ -102,7 +102,7 @@ void launch(const std::string& source, const std::string& entry, std::int64_t gr
   const GraphLock lock;
   const Device device = common_device(arguments, "launch");
   runtime::Leases leases(place_of(device));
- List<Bits, 16> words;
+  List<Bits, 16> words;
   for (const Array& argument : arguments) {
     const ArrayState& state = settled(argument);
     if (is_weak(argument) && is_integer(state.dtype.type())) {

@@ -8,8 +8,8 @@
 
 namespace streamfuse::detail {
 
-using place::Attempt;
 using place::Access;
+using place::Attempt;
 using plan::Flat;
 using plan::Fused;
 using plan::Rows;
@@ -31,11 +31,18 @@ Access stored_operand(const Value* value, Role role) { return {*value->data, rol
 struct StepTask {
   StepTask(const Fused& step, std::span<Value* const> inputs, const runtime::Launch& launch, Device device,
            std::size_t result_bytes, const auto& operand_of)
-      : task{.named = device, .operands = {}, .result_bytes = result_bytes, .launch = &launch, .needs_one_device = !step.inexact.empty()} {
+      : task{.named = device,
+             .operands = {},
+             .result_bytes = result_bytes,
+             .launch = &launch,
+             .needs_one_device = !step.inexact.empty()} {
     for (const Value* input : inputs) operands.push_back(operand_of(input, Role::input));
-    for (std::size_t slot = 0; slot < launch.kernel.captures.tables.size(); ++slot) operands.push_back({nullptr, 0, Role::table});
+    for (std::size_t slot = 0; slot < launch.kernel.captures.tables.size(); ++slot) {
+      operands.push_back({nullptr, 0, Role::table});
+    }
     Access* const tables = operands.data() + inputs.size();
-    for_each_captured(step, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = {*table.data, Role::table}; });
+    for_each_captured(
+        step, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = {*table.data, Role::table}; });
     for (const auto& [slot, value] : step.tables) tables[slot] = operand_of(value, Role::table);
     task.operands = operands;
     for (const Value* value : step.inexact) {
@@ -54,7 +61,8 @@ void note_fused(const Fused& step, runtime::Device& device) {
 
 /// The reduce is now over the partial totals, which lie in as many arrays of its own shape.
 void reduce_parts(Value& reduce, Shared<runtime::Data> totals, std::int64_t parts) {
-  const Shared<Value> stored = plan::make_value(Value::Kind::stored, reduce.dtype, Extents{parts, reduce.size}, reduce.device);
+  const Shared<Value> stored =
+      plan::make_value(Value::Kind::stored, reduce.dtype, Extents{parts, reduce.size}, reduce.device);
   stored->become_stored(std::move(totals));
   View operand{reduce.whole(), stored};
   operand.layout.shape.push_back(parts);
@@ -94,7 +102,9 @@ void reduce_flat(const Flat& flat, Value& value) {
 
 void run_rows(const Rows& rows, Device device, const Value* target) {
   List<Shared<runtime::Data>> fresh;
-  for (const Value* result : rows.results) fresh.push_back(place::allocate_blank(device, byte_count(rows.parts, result->bytes())));
+  for (const Value* result : rows.results) {
+    fresh.push_back(place::allocate_blank(device, byte_count(rows.parts, result->bytes())));
+  }
   const auto is_result = [&](const Value* value) { return std::ranges::count(rows.results, value) > 0; };
   const auto data_of = [&](const Value* result) -> const Shared<runtime::Data>& {
     return fresh[std::ranges::find(rows.results, result) - rows.results.begin()];
@@ -102,7 +112,8 @@ void run_rows(const Rows& rows, Device device, const Value* target) {
 
   const runtime::Launch launch{.kernel = rows.kernel, .size = rows.count, .row_size = rows.row_size};
   const StepTask step(rows, {}, launch, device, 0, [&](const Value* value, Role role) {
-    return is_result(value) ? Access(*data_of(value), Role::target) : stored_operand(value, value == target ? Role::target : role);
+    return is_result(value) ? Access(*data_of(value), Role::target)
+                            : stored_operand(value, value == target ? Role::target : role);
   });
   place::run(step.task, [&](Attempt& attempt) {
     attempt.run(rows.kernel, {});
@@ -126,7 +137,9 @@ Shared<ir::Closure> closure_of(const Flat& flat) {
   Shared<ir::Closure> closure = share<ir::Closure>(*flat.function);
   auto& tables = closure->captures.tables;
   for_each_captured(flat, [&](std::uint32_t slot, const ir::Table& table) { tables[slot] = table; });
-  for (const auto& [slot, value] : flat.tables) tables[slot] = {value->data, tables[slot].port, value->device.get()};
+  for (const auto& [slot, value] : flat.tables) {
+    tables[slot] = {value->data, tables[slot].port, value->device.get()};
+  }
   return closure;
 }
 
@@ -137,7 +150,8 @@ Pipeline to_pipeline(const Flat& flat, std::int64_t size, Device device) {
 
   List<Source, 4> sources{index_source(size)};
   for (const Value* input : flat.inputs) {
-    sources.push_back({.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
+    sources.push_back(
+        {.array = share<Dense>(Dense{input->data, input->dtype, {size}, size, Device()}).as_const()});
   }
   Pipeline pipeline = on(map(zip(sources), std::move(function).as_const()), device);
   if (flat.inexact.empty()) return pipeline;
@@ -150,7 +164,8 @@ Value* find_unrepeatable(const Fused& step, const plan::Request& request) {
   const bool is_stream = request.form == plan::Form::flat;
   const bool is_unknown = request.device.is_auto() ? is_stream && place::Chooser::of_this_thread().has_gpus()
                                                    : !request.device.get()->members().empty();
-  const runtime::Device* device = request.device.is_auto() && !is_stream ? nullptr : &runtime::place_of(request.device);
+  const runtime::Device* device =
+      request.device.is_auto() && !is_stream ? nullptr : &runtime::place_of(request.device);
   const plan::Assignment& first = request.assignments.front();
   for (Value* value : step.inexact) {
     if (request.assignments.size() == 1 && first.evaluates() && first.from.value == value) continue;
@@ -160,10 +175,13 @@ Value* find_unrepeatable(const Fused& step, const plan::Request& request) {
   return nullptr;
 }
 
-std::string StepExplainer::explain(const Fused& step, std::span<Value* const> inputs, const runtime::Launch& launch,
-                                   Device device, std::span<const Value* const> results) {
+std::string StepExplainer::explain(const Fused& step, std::span<Value* const> inputs,
+                                   const runtime::Launch& launch, Device device,
+                                   std::span<const Value* const> results) {
   std::size_t result_bytes = launch.size * itemsize(launch.kernel.outputs);
-  for (const Value* result : launch.kernel.outputs.empty() ? results : results.first(0)) result_bytes += result->bytes();
+  for (const Value* result : launch.kernel.outputs.empty() ? results : results.first(0)) {
+    result_bytes += result->bytes();
+  }
   const StepTask made(step, inputs, launch, device, result_bytes, [&](const Value* value, Role role) {
     if (value->data) return stored_operand(value, role);
     Access pending(nullptr, value->bytes(), role);
@@ -180,13 +198,14 @@ std::string StepExplainer::explain(const Fused& step, std::span<Value* const> in
 std::string StepExplainer::explain(const Flat& flat, const Value& value) {
   const bool reduces = flat.kernel.sink == ir::Sink::reduce;
   const std::array results{&value};
-  return explain(flat, flat.inputs, {flat.kernel, reduces ? element_count(value.folded()) : value.size}, value.device,
-                 std::span(results).first(reduces ? 0 : 1));
+  return explain(flat, flat.inputs, {flat.kernel, reduces ? element_count(value.folded()) : value.size},
+                 value.device, std::span(results).first(reduces ? 0 : 1));
 }
 
 std::string StepExplainer::explain(const Rows& rows, Device device) {
   const List<const Value*> results(rows.results.begin(), rows.results.end());
-  return explain(rows, {}, {.kernel = rows.kernel, .size = rows.count, .row_size = rows.row_size}, device, results);
+  return explain(rows, {}, {.kernel = rows.kernel, .size = rows.count, .row_size = rows.row_size}, device,
+                 results);
 }
 
 std::string StepExplainer::explain(const Flat& flat, const Selection& selection, const DType& dtype) {
@@ -197,7 +216,8 @@ std::string StepExplainer::explain(const Flat& flat, const Selection& selection,
   kernel.outputs.push_back(ir::port_for(dtype));
   kernel.captures = flat.function->captures;
   kernel.body = flat.function->function;
-  return explain(flat, flat.inputs, {kernel, selection.elements.layout.size()}, selection.elements.value->device, {});
+  return explain(flat, flat.inputs, {kernel, selection.elements.layout.size()},
+                 selection.elements.value->device, {});
 }
 
 }  // namespace streamfuse::detail

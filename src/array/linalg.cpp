@@ -58,12 +58,18 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
     return std::nullopt;
   }
   const Device device = common_device(std::array{a, b}, "matmul");
-  
+
   a = a.reshape({batch, rows, depth});
   b = b.reshape({batch, depth, columns});
   const auto [left, left_operand] = stored_matrix(a);
   const auto [right, right_operand] = stored_matrix(b);
-  runtime::MatrixProduct product{a.dtype().type(), batch, rows, columns, depth, left, right,
+  runtime::MatrixProduct product{a.dtype().type(),
+                                 batch,
+                                 rows,
+                                 columns,
+                                 depth,
+                                 left,
+                                 right,
                                  {.leading = columns, .batch_stride = batch == 1 ? 0 : rows * columns}};
   const std::array operands{left_operand, right_operand};
   const std::int64_t size = element_count(shape);
@@ -71,15 +77,24 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
   const Work work = plan::work_of(product);
   return place::run({.named = device, .operands = operands, .result_bytes = bytes, .routine = &work},
                     [&](place::Attempt& attempt) -> std::optional<Array> {
-    product.a.buffer = operands[0].handle(attempt.leases());
-    product.b.buffer = operands[1].handle(attempt.leases());
-    runtime::Buffer result = attempt.memory().allocate(bytes);
-    product.c.buffer = result.get();
-    if (!attempt.device().multiply(product)) return std::nullopt;
-    attempt.count_routine();
-    if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) runtime::place_of(device).wait();
-    return array_of(Dense{attempt.result(std::move(result), bytes), a.dtype(), std::span<const std::int64_t>(shape), size, device});
-  });
+                      product.a.buffer = operands[0].handle(attempt.leases());
+                      product.b.buffer = operands[1].handle(attempt.leases());
+                      runtime::Buffer result = attempt.memory().allocate(bytes);
+                      product.c.buffer = result.get();
+                      if (!attempt.device().multiply(product)) {
+                        // This sends it back to the host's library, which is better than a generated kernel.
+                        if (device.is_auto() && !attempt.device().is_host()) {
+                          fail(ErrorKind::device, "matmul: the device has no library");
+                        }
+                        return std::nullopt;
+                      }
+                      attempt.count_routine();
+                      if (view_of(a).value->is_pinned || view_of(b).value->is_pinned) {
+                        runtime::place_of(device).wait();
+                      }
+                      return array_of(Dense{attempt.result(std::move(result), bytes), a.dtype(),
+                                            std::span<const std::int64_t>(shape), size, device});
+                    });
 }
 
 /// The sum of the products along an axis, in the operands' own type.

@@ -162,17 +162,17 @@ Value& detail::make_writable(Storage& storage) {
   if (old.is_pinned || has_few_readers(old)) {
     while (!old.readers.empty()) evaluate(*old.readers.front().reader);
   }
-  
+
   const bool is_alone = old.owner->has_one_reference() && old.data.owner()->has_one_reference();
   if (!old.is_pinned && !is_alone) {
     const Shared<Value> own = plan::make_value(Value::Kind::stored, old.dtype, old.shape, old.device);
     // Under "auto" the copy is made where the elements are, and takes their history with it.
- own->become_stored(copy_for(old.device.is_auto() ? Device(&old.data->nearest()) : old.device, *old.data));
- own->data->history.paid = old.data->history.paid.load();
- own->data->history.return_paid = old.data->history.return_paid;
+    own->become_stored(copy_for(old.device.is_auto() ? Device(&old.data->nearest()) : old.device, *old.data));
+    own->data->history.paid = old.data->history.paid.load();
+    own->data->history.return_paid = old.data->history.return_paid;
     storage.value = own;
   }
-  
+
   storage.value->origin = {};
   return *storage.value;
 }

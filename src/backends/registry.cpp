@@ -60,7 +60,8 @@ runtime::Device& find_team(std::string_view name) {
     const std::size_t end = std::min(name.find('+', start), name.size());
     runtime::Device* const member = runtime::find_device(name.substr(start, end - start));
     if (member == nullptr || std::ranges::count(members, member) > 0) {
-      fail(ErrorKind::device, "'{}' must name each of its devices once, and cannot have auto among them", name);
+      fail(ErrorKind::device, "'{}' must name each of its devices once, and cannot have auto among them",
+           name);
     }
     members.push_back(member);
     start = end + 1;
@@ -91,7 +92,10 @@ runtime::Device* runtime::find_device(std::string_view name) {
     }
     fail(ErrorKind::device, "there is no device '{}'; this machine has {}", name, fmt::join(names, ", "));
   }
-  fail(ErrorKind::device, "there is no device '{}'; the names are auto, cpu, cuda:N and opencl:N, and cpu+cuda:0 is two together", name);
+  fail(
+      ErrorKind::device,
+      "there is no device '{}'; the names are auto, cpu, cuda:N and opencl:N, and cpu+cuda:0 is two together",
+      name);
 }
 
 Device::Device(std::string_view name) : device_(runtime::find_device(name)) {}
@@ -104,8 +108,6 @@ const DeviceInfo& Device::info() const {
   }
   return device_->info();
 }
-
-
 
 std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> found{runtime::host().info()};

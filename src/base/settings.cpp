@@ -42,7 +42,7 @@ const Settings& settings() {
       .cache_dir = cache_dir(),
       .memory_limit = number_variable("STREAMFUSE_MEMORY_LIMIT", 1, size_limit),
       .profiles = environment_variable("STREAMFUSE_PROFILES"),
-.interpret_below = number_variable("STREAMFUSE_INTERPRET_BELOW", 0, 1 << 20).value_or(256),
+      .interpret_below = number_variable("STREAMFUSE_INTERPRET_BELOW", 0, 1 << 20).value_or(256),
       .nvrtc = environment_variable("STREAMFUSE_NVRTC"),
       .blas = environment_variable("STREAMFUSE_BLAS"),
       .cub = environment_variable("STREAMFUSE_CUB"),

@@ -69,15 +69,16 @@ struct Sequences {
          .output = {to.buffer, to.real, to.imaginary, across.output_step * count},
          .twiddles = table ? table->handle(leases) : nullptr,
          .twiddle_row = shorter,
-         .scale = scale}, leases.device());
+         .scale = scale},
+        leases.device());
     length = shorter;
     count *= radix;
     are_interleaved = interleaves;
   }
 
   runtime::Leases& leases;
- Type type;
- Device device;
+  Type type;
+  Device device;
   std::int64_t signals;
   std::int64_t length;
   /// In each signal. The axes after the transformed one are sequences that are interleaved from the start.
@@ -101,34 +102,38 @@ Array by_passes(const Array& x, int axis, std::span<const int> radices, Directio
   const Work work = plan::work_of_transform(real_type(type), x.size(), shape[axis], radices.size());
 
   const auto run_passes = [&](place::Attempt& attempt) {
-  const std::int64_t group = signals_at_once(signals, size, attempt.device());
-  void* const elements = input.handle(attempt.leases());
-  const Fresh result = fresh(attempt, type, shape, device);
-  const Fresh spare = radices.size() > 1 ? fresh(attempt, type, Extents{group, size}, device) : result;
-  // Each pass counts its own launch.
- attempt.count_routine(0);
+    const std::int64_t group = signals_at_once(signals, size, attempt.device());
+    void* const elements = input.handle(attempt.leases());
+    const Fresh result = fresh(attempt, type, shape, device);
+    const Fresh spare = radices.size() > 1 ? fresh(attempt, type, Extents{group, size}, device) : result;
+    // Each pass counts its own launch.
+    attempt.count_routine(0);
 
-  // Swapping the parts, on the way in and out, turns the forward transform into the inverse.
-  const int real = direction == Direction::inverse ? 1 : 0;
-  for (std::int64_t first = 0; first < signals; first += group) {
-    Sequences sequences{attempt.leases(), type, device, std::min(group, signals - first), shape[axis], size / shape[axis]};
-    const std::int64_t start = 2 * first * size;
-    const auto paired = [&](void* buffer) { return Parts{buffer, start + real, start + 1 - real, 2}; };
-    // In between, the real parts lie apart from the imaginary ones, so that vectors need no shuffles. The
-    // result's buffer is free to take every other pass.
-    const std::int64_t plane = sequences.signals * size;
-    const std::array apart{Parts{result.handle, start, start + plane, 1},
-                           Parts{spare.handle, 0, plane, 1}};
-    Parts from = paired(elements);
-    std::size_t left = radices.size();
-    for (const int radix : radices) {
-      const Parts to = --left == 0 ? paired(result.handle) : apart[left % 2];
-      sequences.split(radix, std::exchange(from, to), to, scale);
+    // Swapping the parts, on the way in and out, turns the forward transform into the inverse.
+    const int real = direction == Direction::inverse ? 1 : 0;
+    for (std::int64_t first = 0; first < signals; first += group) {
+      Sequences sequences{attempt.leases(),  type, device, std::min(group, signals - first), shape[axis],
+                          size / shape[axis]};
+      const std::int64_t start = 2 * first * size;
+      const auto paired = [&](void* buffer) { return Parts{buffer, start + real, start + 1 - real, 2}; };
+      // In between, the real parts lie apart from the imaginary ones, so that vectors need no shuffles. The
+      // result's buffer is free to take every other pass.
+      const std::int64_t plane = sequences.signals * size;
+      const std::array apart{Parts{result.handle, start, start + plane, 1}, Parts{spare.handle, 0, plane, 1}};
+      Parts from = paired(elements);
+      std::size_t left = radices.size();
+      for (const int radix : radices) {
+        const Parts to = --left == 0 ? paired(result.handle) : apart[left % 2];
+        sequences.split(radix, std::exchange(from, to), to, scale);
+      }
     }
- }
- return result.array;
- };
- return place::run({.named = device, .operands = {&input.operand(), 1}, .result_bytes = input.operand().bytes, .routine = &work}, run_passes);
+    return result.array;
+  };
+  return place::run({.named = device,
+                     .operands = {&input.operand(), 1},
+                     .result_bytes = input.operand().bytes,
+                     .routine = &work},
+                    run_passes);
 }
 
 /// A length that has only small factors, and is at most a quarter more.

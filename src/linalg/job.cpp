@@ -85,7 +85,7 @@ std::int64_t Input::source_of(std::int64_t index) const {
 
 Matrix Input::operator[](std::int64_t index) const {
   Matrix matrix(type_, rows_, columns_);
- runtime::Leases host(runtime::host());
+  runtime::Leases host(runtime::host());
   matrix.read(static_cast<const std::byte*>(elements_.handle(host)) +
               (source_of(index) * rows_ * columns_ * size_of(type_)));
   return matrix;

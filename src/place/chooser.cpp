@@ -30,30 +30,35 @@ std::atomic<const Machine*> in_use = nullptr;
 std::atomic<plan::DeviceSet> ever_chosen = 0;
 
 const Profile& ordinary_cpu() {
-  static const auto* const profile = new Profile{.device = {.name = "cpu", .is_cpu = true, .compute_units = 1},
-                                                 .bandwidth = {{1, 30e9}},
-                                                 .arithmetic = {100e9, 50e9, 100e9, 50e9},
-                                                 .sort_rate = {{1, 300e6}},
-                                                 .search_rate = {{1, 100e6}},
-                                                 .scan_rate = 4e9,
-                                                 .scatter_rate = 2e9,
-                                                 .float32_product_rate = 300e9,
-                                                 .float64_product_rate = 150e9};
+  static const auto* const profile =
+      new Profile{.device = {.name = "cpu", .is_cpu = true, .compute_units = 1},
+                  .bandwidth = {{1, 30e9}},
+                  .arithmetic = {100e9, 50e9, 100e9, 50e9},
+                  .sort_rate = {{1, 300e6}},
+                  .search_rate = {{1, 100e6}},
+                  .scan_rate = 4e9,
+                  .scatter_rate = 2e9,
+                  .float32_product_rate = 300e9,
+                  .float64_product_rate = 150e9};
   return *profile;
 }
 
 double effort_of(const Task& task) {
   if (task.launch == nullptr) {
-    return task.sort != nullptr ? 64 * static_cast<double>(task.sort->size) : task.routine->operations.total();
+    return task.sort != nullptr ? 64 * static_cast<double>(task.sort->size)
+                                : task.routine->operations.total();
   }
   const runtime::Launch& launch = *task.launch;
   if (launch.kernel.has_loop()) return INFINITY;
-  return static_cast<double>(launch.size) * static_cast<double>(launch.row_size) * static_cast<double>(launch.kernel.body.code.size());
+  return static_cast<double>(launch.size) * static_cast<double>(launch.row_size) *
+         static_cast<double>(launch.kernel.body.code.size());
 }
 
 bool is_all_on_host(const Task& task) {
   return (task.required == nullptr || task.required->is_host()) &&
-         std::ranges::all_of(task.operands, [](const Access& each) { return each.data == nullptr || each.data->is_on_host(); });
+         std::ranges::all_of(task.operands, [](const Access& each) {
+           return each.data == nullptr || each.data->is_on_host();
+         });
 }
 
 /// Null if there is no GPU.
@@ -78,7 +83,12 @@ void prepare_for_fork() {
 }
 
 void note_choice(const Machine& machine, plan::DeviceSet devices) {
-  if (in_use.exchange(&machine) == nullptr) pthread_atfork(prepare_for_fork, nullptr, [] { ever_chosen = 0; has_no_gpu = true; });
+  if (in_use.exchange(&machine) == nullptr) {
+    pthread_atfork(prepare_for_fork, nullptr, [] {
+      ever_chosen = 0;
+      has_no_gpu = true;
+    });
+  }
   ever_chosen |= devices;
 }
 
@@ -91,13 +101,15 @@ void add_within(std::atomic<double>& share, double change, double least, double 
 Chooser& Chooser::of_this_thread() {
   // A global's destructor may still compute after this thread's own objects have gone.
   thread_local Chooser* current = nullptr;
-  thread_local const std::unique_ptr<Chooser*, void (*)(Chooser**)> ending(&current, [](Chooser** own) { delete std::exchange(*own, nullptr); });
+  thread_local const std::unique_ptr<Chooser*, void (*)(Chooser**)> ending(
+      &current, [](Chooser** own) { delete std::exchange(*own, nullptr); });
   if (current == nullptr) current = new Chooser;
   return *current;
 }
 
 bool Chooser::is_plainly_for_host(const Task& task) {
-  return has_no_gpu.load(std::memory_order_relaxed) || (effort_of(task) < tiny_effort && is_all_on_host(task));
+  return has_no_gpu.load(std::memory_order_relaxed) ||
+         (effort_of(task) < tiny_effort && is_all_on_host(task));
 }
 
 void Chooser::wait_for_chosen() {
@@ -149,9 +161,11 @@ Route Chooser::choose(const Task& task) {
     return {&runtime::host()};
   }
 
-  const std::vector<plan::Option> options = plan::list_options(situation_of(task, work, *machine_), machine_->profiles);
+  const std::vector<plan::Option> options =
+      plan::list_options(situation_of(task, work, *machine_), machine_->profiles);
   const plan::Option& chosen = plan::choose(options);
-  Route route{&machine_->device_for(chosen.devices), machine_->shares_of(chosen), pay(task, chosen, options), account_of(task).return_paid};
+  Route route{&machine_->device_for(chosen.devices), machine_->shares_of(chosen), pay(task, chosen, options),
+              account_of(task).return_paid};
   if (chosen.devices != plan::only_host) note_choice(*machine_, chosen.devices);
   for (std::size_t index = 1; index < machine_->devices.size(); ++index) {
     if ((chosen.devices & plan::only(index)) != 0) note_use(task, *machine_->devices[index]);
@@ -166,8 +180,12 @@ double Chooser::pay(const Task& task, const plan::Option& chosen, std::span<cons
   const bool stays_home = chosen.in_parts || chosen.devices == plan::only_host;
   const runtime::Device& memory = stays_home ? runtime::host() : machine_->device_for(chosen.devices);
   std::atomic<double>& return_paid = *account_of(task).return_paid;
-  // What a GPU saves can pay for two returns, so that reading a result now and then does not end a loop's stay.
-  add_within(return_paid, stays_home ? std::clamp(payment.moves_share, 0.0, 1.0) : plan::returns_saved(chosen, options.front()), -1, 2);
+  // What a GPU saves can pay for two returns, so that reading a result now and then does not end a loop's
+  // stay.
+  add_within(
+      return_paid,
+      stays_home ? std::clamp(payment.moves_share, 0.0, 1.0) : plan::returns_saved(chosen, options.front()),
+      -1, 2);
 
   double paid_bytes = 0;
   double bytes = 0;
@@ -196,7 +214,8 @@ void Chooser::pay_setup(const Task& task, const plan::Payment& payment) {
   for (std::size_t index = 1; seconds > 0 && index < machine_->devices.size(); ++index) {
     if ((payment.towards & plan::only(index)) == 0) continue;
     pay_for(start_paid_[machine_->devices[index]], machine_->profiles[index].start_seconds);
-    pay_for(account_of(task).compile_paid[machine_->devices[index]], machine_->profiles[index].compile_seconds);
+    pay_for(account_of(task).compile_paid[machine_->devices[index]],
+            machine_->profiles[index].compile_seconds);
   }
 }
 

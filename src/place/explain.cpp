@@ -20,7 +20,9 @@ std::string format_time(double seconds) {
 
 std::string format_shares(std::span<const Share> shares) {
   std::vector<std::string> parts;
-  for (const Share& share : shares) parts.push_back(fmt::format("{:.0f}% on {}", 100 * share.fraction, share.device->info().name));
+  for (const Share& share : shares) {
+    parts.push_back(fmt::format("{:.0f}% on {}", 100 * share.fraction, share.device->info().name));
+  }
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -31,11 +33,15 @@ std::string label(const Machine& machine, const plan::Option& option) {
 
 std::string describe(const Machine& machine, const plan::Option& option) {
   if (option.run == 0) return fmt::format("never, since {}", option.refusal);
-  std::string text = fmt::format("{} (upload {}, run {}, download {}", format_time(option.total()),
-                                 format_time(option.upload), format_time(option.run), format_time(option.download));
+  std::string text =
+      fmt::format("{} (upload {}, run {}, download {}", format_time(option.total()),
+                  format_time(option.upload), format_time(option.run), format_time(option.download));
   if (option.in_parts) text += ", overlapped";
   if (option.setup_due > 0) text += ", start and compile " + format_time(option.setup_due);
-  if (option.moves_due < option.moves) text += fmt::format(", less {} that earlier runs have paid", format_time(option.moves - option.moves_due));
+  if (option.moves_due < option.moves) {
+    text +=
+        fmt::format(", less {} that earlier runs have paid", format_time(option.moves - option.moves_due));
+  }
   text += ')';
   if (!std::has_single_bit(option.devices)) text += ", with " + format_shares(machine.shares_of(option));
   if (!option.refusal.empty()) text += fmt::format(", but {}", option.refusal);
@@ -52,8 +58,10 @@ std::int64_t rounded(double number) {
 
 std::string Explainer::explain(const Task& task) {
   const Work work = task.work();
-  std::string text = fmt::format("  arithmetic intensity: {}\n",
-                                 work.bytes > 0 ? fmt::format("{:.2f} operations for each byte", work.intensity()) : "unbounded, since it touches no memory");
+  std::string text =
+      fmt::format("  arithmetic intensity: {}\n",
+                  work.bytes > 0 ? fmt::format("{:.2f} operations for each byte", work.intensity())
+                                 : "unbounded, since it touches no memory");
   if (task.named.is_auto()) return text + explain_choice(task, work);
   const Route route = named_route(task);
   note(*route.device, !route.shares.empty());
@@ -77,7 +85,8 @@ std::string Explainer::explain_choice(const Task& task, const Work& work) {
   note(machine.device_for(chosen.devices), chosen.in_parts);
   text += fmt::format("  choice: {}", label(machine, chosen));
   const auto change = plan::find_break_even(situation, machine.profiles);
-  text += change ? fmt::format("; it would be {} at about {} elements\n", label(machine, change->option), rounded(change->elements))
+  text += change ? fmt::format("; it would be {} at about {} elements\n", label(machine, change->option),
+                               rounded(change->elements))
                  : ", at any size\n";
   if (const plan::Payment payment = plan::payment_for(chosen, options); payment.saving > 0) {
     text += fmt::format("  repeated, it would move to {}, which saves {} each time\n",

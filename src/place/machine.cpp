@@ -33,10 +33,12 @@ plan::Situation Machine::situation_of(const Task& task, const Work& work) const 
   plan::Situation situation{
       .work = work,
       .needs = task.needs(),
-      .result_bytes = (kernel != nullptr && kernel->filters ? plan::kept_share : 1) * static_cast<double>(task.result_bytes),
+      .result_bytes = (kernel != nullptr && kernel->filters ? plan::kept_share : 1) *
+                      static_cast<double>(task.result_bytes),
       .result_goes_home = task.result_goes_home,
       .footprint = task.footprint(),
-      .can_split = task.can_split() && !task.needs_one_device && (kernel == nullptr || task.launch->bins <= most_bins_to_split),
+      .can_split = task.can_split() && !task.needs_one_device &&
+                   (kernel == nullptr || task.launch->bins <= most_bins_to_split),
       .scans_twice = kernel != nullptr && kernel->sink == ir::Sink::scan && kernel->fold.size() > 0};
 
   for (const Access& operand : task.operands) {
@@ -45,12 +47,15 @@ plan::Situation Machine::situation_of(const Task& task, const Work& work) const 
       if (holds(operand, *devices[index])) holders |= plan::only(index);
     }
     const auto bytes = static_cast<double>(operand.bytes);
-    situation.operands.push_back({.bytes = bytes,
-                                  .holders = holders != 0 ? holders : plan::only_host,
-                                  .is_divisible = operand.role == Access::Role::input,
-                                  .is_kept = operand.data != nullptr ? !operand.data->is_pinned : operand.made_on != nullptr,
-                                  .paid = operand.data != nullptr ? operand.data->history.paid.load() : 0});
-    if (operand.role == Access::Role::target && (holders & plan::only_host) != 0) situation.result_bytes += bytes;
+    situation.operands.push_back(
+        {.bytes = bytes,
+         .holders = holders != 0 ? holders : plan::only_host,
+         .is_divisible = operand.role == Access::Role::input,
+         .is_kept = operand.data != nullptr ? !operand.data->is_pinned : operand.made_on != nullptr,
+         .paid = operand.data != nullptr ? operand.data->history.paid.load() : 0});
+    if (operand.role == Access::Role::target && (holders & plan::only_host) != 0) {
+      situation.result_bytes += bytes;
+    }
   }
   for (std::size_t index = 0; index < devices.size(); ++index) {
     if (!task.suits(*devices[index])) situation.barred |= plan::only(index);

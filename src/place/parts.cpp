@@ -5,7 +5,6 @@
 #include <cstring>
 #include <streamfuse/error.hpp>
 
-
 #include "base/layout.hpp"
 #include "place/side_by_side.hpp"
 #include "plan/part_kernel.hpp"
@@ -38,13 +37,16 @@ std::size_t bins_bytes(const Launch& launch) {
 }
 
 /// Half of a GPU's room is left for what its kernels need besides.
-std::int64_t choose_round_length(const Launch& launch, std::span<runtime::Data* const> tables, std::span<const Share> shares) {
+std::int64_t choose_round_length(const Launch& launch, std::span<runtime::Data* const> tables,
+                                 std::span<const Share> shares) {
   const ir::Kernel& kernel = launch.kernel;
-  const auto element = static_cast<double>(itemsize(kernel.inputs) + (scatters(kernel) ? 0 : itemsize(kernel.outputs)));
+  const auto element =
+      static_cast<double>(itemsize(kernel.inputs) + (scatters(kernel) ? 0 : itemsize(kernel.outputs)));
   auto fixed = static_cast<double>(gpu_lanes * bins_bytes(launch));
   for (const runtime::Data* table : tables) fixed += static_cast<double>(table->bytes());
 
-  auto length = static_cast<double>(std::min(launch.size, std::max(divide_up(launch.size, least_rounds), shortest_round)));
+  auto length = static_cast<double>(
+      std::min(launch.size, std::max(divide_up(launch.size, least_rounds), shortest_round)));
   for (const Share& share : shares) {
     const DeviceInfo& info = share.device->info();
     const double room = std::min({(static_cast<double>(info.memory_bytes) - fixed) / (2 * gpu_lanes),
@@ -64,7 +66,9 @@ void fold_bins(void* into, const void* part, std::int64_t bins, const auto& comb
 /// What the lanes of one launch have in common.
 struct Progress {
   Progress(const Launch& launch, std::int64_t parts)
-      : folds(launch), counts(launch), totals(launch.kernel.sink == ir::Sink::reduce ? launch.kernel.fold.size() : 0, parts) {}
+      : folds(launch),
+        counts(launch),
+        totals(launch.kernel.sink == ir::Sink::reduce ? launch.kernel.fold.size() : 0, parts) {}
 
   void note_failure(std::int64_t part) {
     folds.abandon(part);
@@ -87,14 +91,21 @@ struct Progress {
 class Runner {
  public:
   Runner(const Launch& launch, const Parts::Lane& lane, Progress& progress)
-      : launch_(launch), whole_(launch.kernel), lane_(lane), device_(*lane.device), progress_(progress), kernel_(whole_) {}
+      : launch_(launch),
+        whole_(launch.kernel),
+        lane_(lane),
+        device_(*lane.device),
+        progress_(progress),
+        kernel_(whole_) {}
 
   void run(std::int64_t part, std::int64_t first, std::int64_t count) {
     count_ = count;
     if (count > 0) load(first);
     if (whole_.sink == ir::Sink::reduce) {
       const List<Bits> total = total_of(kernel_.after({}));
-      for (std::size_t member = 0; member < total.size(); ++member) progress_.totals[member][part] = total[member];
+      for (std::size_t member = 0; member < total.size(); ++member) {
+        progress_.totals[member][part] = total[member];
+      }
     } else if (scatters(whole_)) {
       scatter();
     } else {
@@ -122,8 +133,9 @@ class Runner {
     inputs_.clear();
     for (std::size_t index = 0; index < whole_.inputs.size(); ++index) {
       const std::size_t itemsize = whole_.inputs[index].itemsize();
-      void* const host = expands(whole_) && index == 0 ? static_cast<void*>(starts_.data())
-                                                       : static_cast<char*>(launch_.inputs[index]) + (from * itemsize);
+      void* const host = expands(whole_) && index == 0
+                             ? static_cast<void*>(starts_.data())
+                             : static_cast<char*>(launch_.inputs[index]) + (from * itemsize);
       inputs_.push_back(device_.is_host() ? host : lane_.inputs[index].get());
       if (!device_.is_host()) device_.upload_aside(inputs_.back(), host, parents_ * itemsize);
     }
@@ -131,13 +143,15 @@ class Runner {
 
   Outcome launch(const ir::Kernel& kernel, std::span<void* const> outputs) {
     if (count_ == 0) return {};
-    Outcome outcome = device_.run({kernel, count_, parents_, inputs_, lane_.tables, outputs, 1, launch_.bins});
+    Outcome outcome =
+        device_.run({kernel, count_, parents_, inputs_, lane_.tables, outputs, 1, launch_.bins});
     device_.wait();
     return outcome;
   }
 
   List<Bits> total_of(const ir::Kernel& kernel) {
-    return count_ == 0 ? whole_.fold.identity : ir::Interpreter(whole_, launch_.tables).reduce(launch(kernel, {}).totals);
+    return count_ == 0 ? whole_.fold.identity
+                       : ir::Interpreter(whole_, launch_.tables).reduce(launch(kernel, {}).totals);
   }
 
   void* output_at(std::size_t index, std::int64_t position) const {
@@ -158,7 +172,8 @@ class Runner {
     Relay::Total start{whole_.filters ? written : first, {}};
     if (whole_.filters && !progress_.counts.pass(part, start)) return;
     for (std::size_t index = 0; written > 0 && index < lane_.outputs.size(); ++index) {
-      device_.download_aside(output_at(index, start.count), outputs[index], written * whole_.outputs[index].itemsize());
+      device_.download_aside(output_at(index, start.count), outputs[index],
+                             written * whole_.outputs[index].itemsize());
     }
   }
 
@@ -198,7 +213,9 @@ void add_buffers(Parts::Lane& lane, const Launch& launch, std::int64_t length) {
   if (scatters(kernel)) {
     lane.outputs.push_back(device.allocate(bins_bytes(launch)));
   } else if (!device.is_host() || kernel.filters) {
-    for (const ir::Port& port : kernel.outputs) lane.outputs.push_back(device.allocate(byte_count(length, port.itemsize())));
+    for (const ir::Port& port : kernel.outputs) {
+      lane.outputs.push_back(device.allocate(byte_count(length, port.itemsize())));
+    }
   }
 }
 
@@ -234,7 +251,8 @@ void Parts::make_lanes(const Launch& launch, std::span<runtime::Data* const> tab
     for (runtime::Data* table : tables) handles.push_back(leases.read(*table));
     // Rounding can make a part of the last, shorter round one longer.
     const std::int64_t length = edge(share + 1, round_length_) - edge(share, round_length_) + 1;
-    const std::int64_t count = device.is_host() ? 1 : std::min(gpu_lanes, divide_up(launch.size, round_length_));
+    const std::int64_t count =
+        device.is_host() ? 1 : std::min(gpu_lanes, divide_up(launch.size, round_length_));
     for (std::int64_t lane = 0; lane < count; ++lane) {
       lanes_.push_back({&device, share, lane, count, handles});
       add_buffers(lanes_.back(), launch, length);
@@ -275,10 +293,12 @@ Outcome Parts::run(const Launch& launch) {
   if (progress.failure) std::rethrow_exception(progress.failure);
 
   if (launch.kernel.sink == ir::Sink::reduce) return {0, std::move(progress.totals)};
-  return {launch.kernel.filters ? progress.counts.total().count : launch.size, ir::Columns(progress.folds.total().fold)};
+  return {launch.kernel.filters ? progress.counts.total().count : launch.size,
+          ir::Columns(progress.folds.total().fold)};
 }
 
-List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<runtime::Data* const> tables, runtime::Leases& host) {
+List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<runtime::Data* const> tables,
+                               runtime::Leases& host) {
   List<void*, 4> handles(tables.size(), nullptr);
   if (tables.empty()) return handles;
   for (const ir::Instruction& instruction : kernel.fold.combine.code) {

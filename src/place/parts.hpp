@@ -44,6 +44,7 @@ class Parts {
 };
 
 /// The tables that a fold's operator reads, where the host can; null for the others.
-List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<runtime::Data* const> tables, runtime::Leases& host);
+List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<runtime::Data* const> tables,
+                               runtime::Leases& host);
 
 }  // namespace streamfuse::place

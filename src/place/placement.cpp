@@ -32,13 +32,17 @@ Route team_route(const Task& task, std::span<runtime::Device* const> members) {
   if (task.needs_host()) return {&runtime::host()};
   const ir::Needs needs = task.needs();
   double table_bytes = 0;
-  for (const Access& each : task.operands) table_bytes += each.role == Access::Role::input ? 0 : static_cast<double>(each.bytes);
+  for (const Access& each : task.operands) {
+    table_bytes += each.role == Access::Role::input ? 0 : static_cast<double>(each.bytes);
+  }
   std::vector<runtime::Device*> able;
   std::ranges::copy_if(members, std::back_inserter(able), [&](const runtime::Device* member) {
     return task.suits(*member) && needs.missing_from(member->info()).empty() &&
            2 * table_bytes <= static_cast<double>(member->info().memory_bytes);
   });
-  if (able.size() < 2 || !task.can_split()) return single_route(task, able.empty() ? *members.front() : *able.front());
+  if (able.size() < 2 || !task.can_split()) {
+    return single_route(task, able.empty() ? *members.front() : *able.front());
+  }
 
   const Machine machine(able);
   const plan::DeviceSet all = ~plan::DeviceSet{0} >> (plan::most_devices - machine.devices.size());
@@ -76,7 +80,8 @@ bool reroute(const Task& task, Route& route, const Error& error) {
 }
 
 Shared<runtime::Data> allocate_blank(Device named, std::size_t bytes) {
-  Shared<runtime::Data> data = make_for(named, bytes, [&](runtime::Device& memory) { return memory.allocate(bytes); });
+  Shared<runtime::Data> data =
+      make_for(named, bytes, [&](runtime::Device& memory) { return memory.allocate(bytes); });
   data->declare_blank();
   return data;
 }
@@ -85,7 +90,7 @@ Attempt::Attempt(const Task& task, const Route& route)
     : task_(task), route_(route), leases_(route.shares.empty() ? *route.device : runtime::host()) {}
 
 void Attempt::hold_operands() {
- if (holds_operands_) return;
+  if (holds_operands_) return;
   const std::size_t inputs = task_.launch->kernel.inputs.size();
   List<runtime::Data*> tables;
   for (const Access& operand : task_.operands) {
@@ -105,10 +110,14 @@ runtime::Outcome Attempt::run(const ir::Kernel& kernel, std::span<void* const> o
   const runtime::Launch& sizes = *task_.launch;
   const std::span<void* const> handles = handles_.view();
   const std::size_t inputs = kernel.inputs.size();
-  const runtime::Launch launch{kernel, sizes.size, sizes.parents, handles.first(inputs), handles.subspan(inputs), outputs, sizes.row_size, sizes.bins};
+  const runtime::Launch launch{
+      kernel,  sizes.size,     sizes.parents, handles.first(inputs), handles.subspan(inputs),
+      outputs, sizes.row_size, sizes.bins};
   runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
   runtime::Outcome outcome = parts_ ? parts_->run(launch) : route_.device->run(launch);
-  if (is_logging()) log({.named = task_.named, .operands = task_.operands, .launch = &launch}, outcome.count, device());
+  if (is_logging()) {
+    log({.named = task_.named, .operands = task_.operands, .launch = &launch}, outcome.count, device());
+  }
   return outcome;
 }
 
@@ -118,7 +127,7 @@ void Attempt::sort(const runtime::KeySort& sort) {
 }
 
 void Attempt::count_routine(std::int64_t launches) {
- runtime::tally.launches += launches;
+  runtime::tally.launches += launches;
   if (is_logging()) log(task_, 0, device());
 }
 

@@ -24,7 +24,7 @@ class Attempt {
   bool is_in_parts() const { return !route_.shares.empty(); }
 
   /// For a kernel. Done before its results are allocated, it keeps them from evicting its inputs.
- void hold_operands();
+  void hold_operands();
   /// The task's kernel, or another on the same operands.
   runtime::Outcome run(const ir::Kernel& kernel, std::span<void* const> outputs);
   void sort(const runtime::KeySort& sort);
@@ -36,8 +36,6 @@ class Attempt {
   void adopt(runtime::Data& result) const;
 
  private:
-  
-
   const Task& task_;
   const Route& route_;
   runtime::Leases leases_;
@@ -67,7 +65,8 @@ auto run(const Task& task, const Body& body) {
 /// The route for a named device or team, which needs no choice.
 Route named_route(const Task& task);
 
-/// The buffer that `make(memory)` gives, for an array of a named device or of "auto". What that device cannot hold waits on the host.
+/// The buffer that `make(memory)` gives, for an array of a named device or of "auto". What that device cannot
+/// hold waits on the host.
 template <class Make>
 Shared<runtime::Data> make_for(Device named, std::size_t bytes, const Make& make) {
   runtime::Device& device = runtime::place_of(named);

@@ -34,8 +34,9 @@ std::map<runtime::Device*, Profile>& known_profiles() {
 /// A link's speed depends on the host too.
 std::string cache_key(const DeviceInfo& device) {
   const DeviceInfo& host = runtime::host().info();
-  return fmt::format("profile 1 {}|{}|{}|{}|{}|{}|{}|{}", device.name, device.description, device.compute_units,
-                     device.memory_bytes, fmt::join(device.features, " "), host.description, host.compute_units, settings().blas);
+  return fmt::format("profile 1 {}|{}|{}|{}|{}|{}|{}|{}", device.name, device.description,
+                     device.compute_units, device.memory_bytes, fmt::join(device.features, " "),
+                     host.description, host.compute_units, settings().blas);
 }
 
 const DeviceInfo& one_device(Device device) {
@@ -52,7 +53,8 @@ Profile cached_or_measured(Device device) {
     measuring = true;
     return format_profiles(std::array{place::time_device(device)});
   };
-  return parse_profiles(runtime::DiskCache::instance().find_or_build(cache_key(device.info()), measure)).front();
+  return parse_profiles(runtime::DiskCache::instance().find_or_build(cache_key(device.info()), measure))
+      .front();
 }
 
 }  // namespace
@@ -60,7 +62,9 @@ Profile cached_or_measured(Device device) {
 Profile profile(Device device) {
   const DeviceInfo& info = one_device(device);
   const OuterLock lock;
-  if (const auto found = known_profiles().find(device.get()); found != known_profiles().end()) return found->second;
+  if (const auto found = known_profiles().find(device.get()); found != known_profiles().end()) {
+    return found->second;
+  }
   const Profile* const given = given_profile(info.name);
   Profile result = given != nullptr ? *given : cached_or_measured(device);
   // What it can hold and do is not a matter of measurement.

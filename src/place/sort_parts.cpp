@@ -42,8 +42,9 @@ Stretch SortParts::segment_at(std::int64_t place) const {
 
 Stretch SortParts::first_part(Stretch keys) const {
   const Stretch segment = segment_at(keys.first);
-  if (segment.first < keys.first || segment.end > keys.end)
+  if (segment.first < keys.first || segment.end > keys.end) {
     return {keys.first, std::min(segment.end, keys.end)};
+}
   return {keys.first, keys.end == whole_.size ? keys.end : segment_at(keys.end).first};
 }
 

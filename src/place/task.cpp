@@ -10,7 +10,9 @@ namespace streamfuse::place {
 Work Task::work() const {
   if (launch == nullptr) return sort != nullptr ? plan::work_of(*sort) : *routine;
   List<std::size_t> table_bytes;
-  for (const Access& table : operands.subspan(launch->kernel.inputs.size())) table_bytes.push_back(table.bytes);
+  for (const Access& table : operands.subspan(launch->kernel.inputs.size())) {
+    table_bytes.push_back(table.bytes);
+  }
   return plan::work_of(*launch, table_bytes);
 }
 

@@ -26,7 +26,8 @@ void place::log(const Task& task, std::int64_t kept, runtime::Device& device) {
   Work work = task.work();
   if (task.launch != nullptr && task.launch->kernel.filters) {
     const double guessed = plan::kept_share * static_cast<double>(task.launch->size);
-    work.bytes += (static_cast<double>(kept) - guessed) * static_cast<double>(itemsize(task.launch->kernel.outputs));
+    work.bytes +=
+        (static_cast<double>(kept) - guessed) * static_cast<double>(itemsize(task.launch->kernel.outputs));
   }
   innermost->push_back({work, Device(&device)});
 }

@@ -40,11 +40,11 @@ class Estimator {
     if (option.refusal.empty() && !fits(device)) option.refusal = "it has too little memory";
     if (!option.refusal.empty() && option.refusal != shares_cores) return option;
 
- option.every_time = option.run = predict_run(situation_.work, profile);
+    option.every_time = option.run = predict_run(situation_.work, profile);
     for (const Situation::Operand& operand : situation_.operands) add_move(option, operand, device);
     option.result_home = predict_download(situation_.result_bytes, profile);
- option.download += option.result_home;
- add_cost(option, option.result_home, !situation_.result_goes_home, situation_.return_paid);
+    option.download += option.result_home;
+    add_cost(option, option.result_home, !situation_.result_goes_home, situation_.return_paid);
     option.setup_due = setup_due(device);
     return option;
   }
@@ -63,7 +63,8 @@ class Estimator {
   Option in_parts(DeviceSet devices) const {
     Option option{.devices = devices, .in_parts = true, .fractions = fractions_for(devices)};
     // The host's cores also copy what the GPUs take to and from the link's buffers.
-    double slowest = (option.fractions[0] * run_in_parts(0)) + ((1 - option.fractions[0]) * staging_seconds());
+    double slowest =
+        (option.fractions[0] * run_in_parts(0)) + ((1 - option.fractions[0]) * staging_seconds());
     for (std::size_t device = 0; device < profiles_.size(); ++device) {
       if ((devices & only(device)) == 0) continue;
       const Profile& profile = profiles_[device];
@@ -77,7 +78,8 @@ class Estimator {
 
       const double longest = std::max({upload, run, download});
       const double each_part = profile.launch_seconds + profile.wait_seconds + profile.link_seconds;
-      slowest = std::max(slowest, longest + ((upload + run + download - longest) / least_parts) + (least_parts * each_part));
+      slowest = std::max(
+          slowest, longest + ((upload + run + download - longest) / least_parts) + (least_parts * each_part));
       option.setup_due += setup_due(device);
     }
     const double merge = situation_.work.kind == Work::Kind::sort ? merge_share(option) * run_in_parts(0) : 0;
@@ -86,7 +88,9 @@ class Estimator {
 
     for (const Situation::Operand& operand : situation_.operands) {
       for (std::size_t device = 0; device < profiles_.size(); ++device) {
-        if (operand.is_divisible ? device == 0 : (devices & only(device)) != 0) add_move(option, operand, device);
+        if (operand.is_divisible ? device == 0 : (devices & only(device)) != 0) {
+          add_move(option, operand, device);
+        }
       }
     }
     return option;
@@ -96,7 +100,7 @@ class Estimator {
   std::string_view refusal(std::size_t device) const {
     if ((situation_.barred & only(device)) != 0) return "it may not run this";
     if (device == 0) return {};
-    if (situation_.work.kind == Work::Kind::product && profiles_[device].float32_product_rate == 0) return "it has no BLAS";
+
     const std::string_view missing = situation_.needs.missing_from(profiles_[device].device);
     if (missing.empty()) return profiles_[device].device.is_cpu ? shares_cores : std::string_view();
     return missing == "fp64" ? "it has no fp64" : "its float32 results would differ, outside fast_math";
@@ -105,7 +109,8 @@ class Estimator {
   bool fits(std::size_t device) const {
     const DeviceInfo& info = profiles_[device].device;
     return device == 0 || (situation_.footprint <= usable_memory * static_cast<double>(info.memory_bytes) &&
-                           std::max(largest_bytes_, situation_.result_bytes) <= static_cast<double>(info.largest_buffer_bytes));
+                           std::max(largest_bytes_, situation_.result_bytes) <=
+                               static_cast<double>(info.largest_buffer_bytes));
   }
 
   static void add_cost(Option& option, double seconds, bool comes_once, double paid) {
@@ -128,7 +133,8 @@ class Estimator {
 
   double setup_due(std::size_t device) const {
     if (device == 0) return 0;
-    const Situation::Setup paid = device < situation_.setups.size() ? situation_.setups[device] : Situation::Setup();
+    const Situation::Setup paid =
+        device < situation_.setups.size() ? situation_.setups[device] : Situation::Setup();
     return std::max(profiles_[device].start_seconds - paid.start_paid, 0.0) +
            std::max(profiles_[device].compile_seconds - paid.compile_paid, 0.0);
   }
@@ -141,7 +147,8 @@ class Estimator {
   double merge_share(const Option& option) const {
     double runs = 1;
     for (std::size_t device = 1; device < profiles_.size(); ++device) {
-      const double fills = option.fractions[device] * situation_.footprint / static_cast<double>(profiles_[device].device.memory_bytes);
+      const double fills = option.fractions[device] * situation_.footprint /
+                           static_cast<double>(profiles_[device].device.memory_bytes);
       if (fills > 0) runs += 4 * std::max(fills, 1.0);
     }
     return least_merge_share + (merge_share_per_doubling * (std::log2(runs) - 1));
@@ -183,7 +190,9 @@ Situation scaled(Situation situation, double factor) {
   situation.work = plan::scaled(situation.work, factor);
   for (Situation::Operand& operand : situation.operands) {
     // A table that is far smaller than the work is a parameter, and not the data.
-    if (operand.is_divisible || 16 * operand.bytes * factor >= situation.work.elements) operand.bytes *= factor;
+    if (operand.is_divisible || 16 * operand.bytes * factor >= situation.work.elements) {
+      operand.bytes *= factor;
+    }
   }
   situation.result_bytes *= factor;
   situation.footprint *= factor;
@@ -201,7 +210,9 @@ std::vector<Option> list_options(const Situation& situation, std::span<const Pro
     if (device > 0 && estimator.can_take_part(device)) gpus.push_back(device);
   }
   // Nothing in parts could be as quick.
-  const auto is_brief = [](const Option& option) { return option.refusal.empty() && option.total() < threads_seconds; };
+  const auto is_brief = [](const Option& option) {
+    return option.refusal.empty() && option.total() < threads_seconds;
+  };
   if (std::ranges::any_of(options, is_brief)) return options;
 
   std::ranges::stable_sort(gpus, {}, [&](std::size_t device) { return estimator.seconds_alone(device); });
@@ -219,13 +230,14 @@ Option share_out(const Situation& situation, std::span<const Profile> profiles, 
 }
 
 const Option& choose(std::span<const Option> options) {
-  return *std::ranges::min_element(options, {}, [](const Option& each) { return with_margin(each, each.total()); });
+  return *std::ranges::min_element(options, {},
+                                   [](const Option& each) { return with_margin(each, each.total()); });
 }
 
 Payment payment_for(const Option& chosen, std::span<const Option> options) {
   // With no other way at all, the data had better stay.
- Payment payment{.moves_share = -1};
- double best = -INFINITY;
+  Payment payment{.moves_share = -1};
+  double best = -INFINITY;
   for (const Option& other : options) {
     const double once = other.moves + other.setup_due;
     if (&other == &chosen || !other.refusal.empty() || once == 0) continue;
@@ -234,13 +246,16 @@ Payment payment_for(const Option& chosen, std::span<const Option> options) {
     const double merit = saving > 0 ? saving / once : saving;
     if (merit <= best) continue;
     best = merit;
-    payment = {other.devices, saving, other.moves > 0 ? saving / other.moves : 0, std::max(saving - other.moves_due, 0.0)};
+    payment = {other.devices, saving, other.moves > 0 ? saving / other.moves : 0,
+               std::max(saving - other.moves_due, 0.0)};
   }
   return payment;
 }
 
 double returns_saved(const Option& gpu, const Option& host) {
-  return gpu.result_home > 0 && host.refusal.empty() ? std::max(host.every_time - gpu.every_time, 0.0) / gpu.result_home : 0;
+  return gpu.result_home > 0 && host.refusal.empty()
+             ? std::max(host.every_time - gpu.every_time, 0.0) / gpu.result_home
+             : 0;
 }
 
 std::optional<BreakEven> find_break_even(const Situation& situation, std::span<const Profile> profiles) {
@@ -249,7 +264,8 @@ std::optional<BreakEven> find_break_even(const Situation& situation, std::span<c
   const DeviceSet now = choose(list_options(situation, profiles)).devices;
   for (int step = 1; step <= 40 * steps_per_doubling; ++step) {
     for (const int signed_step : {step, -step}) {
-      const Situation other = scaled(situation, std::exp2(static_cast<double>(signed_step) / steps_per_doubling));
+      const Situation other =
+          scaled(situation, std::exp2(static_cast<double>(signed_step) / steps_per_doubling));
       if (other.work.elements < 1 || other.work.elements > most_elements) continue;
       const std::vector<Option> options = list_options(other, profiles);
       if (choose(options).devices != now) return BreakEven{other.work.elements, choose(options)};

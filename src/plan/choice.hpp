@@ -43,8 +43,8 @@ struct Situation {
   List<Operand, 4> operands{};
   double result_bytes = 0;
   bool result_goes_home = false;  ///< At once, as to a vector.
-  double return_paid = 0;         ///< As a share of bringing the result home. It is negative if it is read often.
-  double footprint = 0;           ///< On a device that runs it whole.
+  double return_paid = 0;  ///< As a share of bringing the result home. It is negative if it is read often.
+  double footprint = 0;    ///< On a device that runs it whole.
   bool can_split = false;
   bool scans_twice = false;  ///< In parts, a scan first needs each one's total.
   DeviceSet barred = 0;
@@ -65,7 +65,7 @@ struct Option {
 
   double every_time = 0;
   double result_home = 0;
- double moves = 0;  ///< Made once, if nothing had been paid.
+  double moves = 0;  ///< Made once, if nothing had been paid.
   double moves_due = 0;
   double setup_due = 0;
 

@@ -44,12 +44,14 @@ double compute_seconds(const Work& work, const Profile& profile) {
     case Work::Kind::scan: seconds += work.elements / profile.scan_rate; break;
     case Work::Kind::scatter: seconds += work.elements / profile.scatter_rate; break;
     case Work::Kind::sort:
-      return work.operations.total() / std::log2(std::max(work.elements, 2.0)) / rate_at(profile.sort_rate, work.elements);
+      return work.operations.total() / std::log2(std::max(work.elements, 2.0)) /
+             rate_at(profile.sort_rate, work.elements);
     case Work::Kind::search: return work.elements / rate_at(profile.search_rate, work.length);
     case Work::Kind::product: {
-      const double rate = work.operations.float64 > 0 ? profile.float64_product_rate : profile.float32_product_rate;
-      // With no library, a generated kernel loads two numbers for each term.
-      seconds = rate > 0 ? work.operations.total() / rate : 4 * seconds;
+      const double rate =
+          work.operations.float64 > 0 ? profile.float64_product_rate : profile.float32_product_rate;
+      // Otherwise a library is taken to reach half the peak of the fused multiply-adds.
+      if (rate > 0) seconds = work.operations.total() / rate;
     }
   }
   return on_part_of(profile.device, work.elements, seconds);
@@ -63,7 +65,8 @@ double copy_seconds(double bytes, double bandwidth, const Profile& profile) {
 
 double predict_run(const Work& work, const Profile& profile) {
   const double memory = work.bytes / rate_at(profile.bandwidth, work.bytes);
-  return profile.launch_seconds + (work.waits ? profile.wait_seconds : 0) + std::max(memory, compute_seconds(work, profile));
+  return profile.launch_seconds + (work.waits ? profile.wait_seconds : 0) +
+         std::max(memory, compute_seconds(work, profile));
 }
 
 double predict_upload(double bytes, const Profile& profile) {

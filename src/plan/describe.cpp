@@ -42,8 +42,8 @@ std::string describe(const Plan& plan, std::int64_t source_size, std::span<const
     } else if (!is_last) {
       text += "  ends here because only maps fuse after a scan\n";
       if (kernel.filters) extent = "the kept";
- }
- text += placements[index];
+    }
+    text += placements[index];
   }
   return text;
 }

@@ -16,7 +16,9 @@ ir::Function with_arguments(const ir::Function& function, const auto& change) {
   ir::Function outer;
   ir::Builder builder(outer);
   Ids arguments;
-  for (ir::Id id = 0; id < function.parameter_count; ++id) arguments.push_back(builder.parameter(function.type(id)));
+  for (ir::Id id = 0; id < function.parameter_count; ++id) {
+    arguments.push_back(builder.parameter(function.type(id)));
+  }
   change(builder, arguments);
   outer.results = builder.call(function, arguments);
   return outer;
@@ -24,7 +26,8 @@ ir::Function with_arguments(const ir::Function& function, const auto& change) {
 
 }  // namespace
 
-PartKernel::PartKernel(const ir::Kernel& whole) : first_slot_(whole.captures.constants.size()), kernel_(whole) {
+PartKernel::PartKernel(const ir::Kernel& whole)
+    : first_slot_(whole.captures.constants.size()), kernel_(whole) {
   kernel_.body = with_arguments(whole.body, [&](ir::Builder& builder, Ids& arguments) {
     const Expr first{builder, builder.argument(0, kernel_.captures)};
     const Expr first_start{builder, builder.argument(0, kernel_.captures)};

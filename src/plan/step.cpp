@@ -166,7 +166,9 @@ class Planner {
     kernel.values = terms_.fused;
     for (Value* value : terms_.fused) {
       const bool is_seen_twice = value->was_fused || visible_.contains(value);
-      if (value->kind == Value::Kind::map && is_seen_twice && may_round_differently(*value)) kernel.inexact.push_back(value);
+      if (value->kind == Value::Kind::map && is_seen_twice && may_round_differently(*value)) {
+        kernel.inexact.push_back(value);
+      }
     }
     std::map<const Value*, double> elements;
     for (TermId id = 0; id < terms_.size(); ++id) {

@@ -33,7 +33,7 @@ void for_each_pointer(Step& step, const auto& visit) {
   Fused* fused = fused_in(step);
   if (fused == nullptr) return;
   std::ranges::for_each(fused->values, visit);
- std::ranges::for_each(fused->inexact, visit);
+  std::ranges::for_each(fused->inexact, visit);
   for (auto& table : fused->tables) visit(table.second);
   for (auto& leaves : fused->leaves) visit(leaves.second);
   for (Fused::Call& call : fused->calls) visit(call.value);

@@ -26,7 +26,8 @@ double& count_for(Arithmetic& operations, Type type) {
 /// out, since compilers do it once for many elements.
 class Counter {
  public:
-  Counter(const ir::Function& function, const runtime::Launch& launch) : function_(function), launch_(launch) {}
+  Counter(const ir::Function& function, const runtime::Launch& launch)
+      : function_(function), launch_(launch) {}
 
   /// Adds that of `calls` calls.
   void add_to(Arithmetic& operations, std::span<double> table_bytes, double calls) {
@@ -34,7 +35,9 @@ class Counter {
     for (Id id = 0; id < function_.code.size(); ++id) {
       const Instruction& each = function_.code[id];
       is_index_.push_back(is_index(id));
-      if (each.op == Op::begin_loop || each.op == Op::begin_count) weights.push_back(weights.back() * steps_of(id));
+      if (each.op == Op::begin_loop || each.op == Op::begin_count) {
+        weights.push_back(weights.back() * steps_of(id));
+      }
       if (each.op == Op::end_loop) weights.pop_back();
 
       if (each.op == Op::load || ir::is_store(each.op)) {
@@ -68,7 +71,8 @@ class Counter {
     return from_bits<double>(ir::evaluate(Op::cast, each.type, Type::float64, bits));
   }
 
-  /// From a condition such as `counter < limit`. If another may end the loop sooner, that is taken to be half way.
+  /// From a condition such as `counter < limit`. If another may end the loop sooner, that is taken to be half
+  /// way.
   std::optional<double> limit_of(Id condition) const {
     const Instruction& test = function_.code[condition];
     if (test.op == Op::bit_and) {
@@ -77,7 +81,8 @@ class Counter {
       return limit ? std::optional(*limit / 2) : std::nullopt;
     }
     const Instruction& counter = function_.code[test.operands[0]];
-    if ((test.op != Op::less && test.op != Op::less_equal) || counter.op != Op::read || is_float(counter.type)) {
+    if ((test.op != Op::less && test.op != Op::less_equal) || counter.op != Op::read ||
+        is_float(counter.type)) {
       return std::nullopt;
     }
     const auto end = known(test.operands[1]);
@@ -88,7 +93,8 @@ class Counter {
   bool is_innermost(Id id) const {
     const auto code = function_.code.view();
     return code[id].op == Op::begin_count &&
-           std::ranges::count(code.subspan(id, function_.region_end(id) - id), Op::begin_count, &Instruction::op) == 1;
+           std::ranges::count(code.subspan(id, function_.region_end(id) - id), Op::begin_count,
+                              &Instruction::op) == 1;
   }
 
   double steps_of(Id loop) const {
@@ -138,9 +144,9 @@ Work work_of(const runtime::Launch& launch, std::span<const std::size_t> table_b
 
   const double read = kernel.source == ir::Source::expansion ? static_cast<double>(launch.parents) : size;
   work.bytes += read * static_cast<double>(itemsize(kernel.inputs));
-  work.bytes += work.kind == Work::Kind::scatter
-                    ? 8 * static_cast<double>(launch.bins)
-                    : (kernel.filters ? kept_share : 1) * size * static_cast<double>(itemsize(kernel.outputs));
+  work.bytes += work.kind == Work::Kind::scatter ? 8 * static_cast<double>(launch.bins)
+                                                 : (kernel.filters ? kept_share : 1) * size *
+                                                       static_cast<double>(itemsize(kernel.outputs));
   return work;
 }
 
@@ -148,7 +154,8 @@ Work work_of(const runtime::KeySort& sort) {
   const auto size = static_cast<double>(sort.size);
   const auto key = static_cast<double>(size_of(sort.type));
   const double payload = sort.sorted_payload != nullptr ? static_cast<double>(sort.payload_bytes) : 0;
-  const double moved = key + (sort.sorted != nullptr ? key : 0) + payload + (sort.payload != nullptr ? payload : 0);
+  const double moved =
+      key + (sort.sorted != nullptr ? key : 0) + payload + (sort.payload != nullptr ? payload : 0);
   const double length = size / static_cast<double>(std::max<std::int64_t>(sort.segments, 1));
   const double words = (key + (payload > 0 ? 8 : 0)) / 4;
   return {.kind = Work::Kind::sort,
@@ -163,7 +170,8 @@ Work work_of(const runtime::KeySearch& search) {
   const auto keys = static_cast<double>(search.size);
   Work work{.kind = Work::Kind::search,
             .elements = queries,
-            .bytes = ((queries + std::min(keys, queries)) * static_cast<double>(size_of(search.type))) + (8 * queries),
+            .bytes = ((queries + std::min(keys, queries)) * static_cast<double>(size_of(search.type))) +
+                     (8 * queries),
             .length = keys};
   count_for(work.operations, search.type) = queries * steps_to_order(keys);
   return work;
@@ -176,8 +184,10 @@ Work work_of(const runtime::MatrixProduct& product) {
   const auto depth = static_cast<double>(product.depth);
   Work work{.kind = Work::Kind::product,
             .elements = batch * rows * columns,
-            .bytes = batch * ((rows * columns) + ((rows + columns) * depth)) * static_cast<double>(size_of(product.type))};
-  count_for(work.operations, real_type(product.type)) = (is_complex(product.type) ? 8 : 2) * work.elements * depth;
+            .bytes = batch * ((rows * columns) + ((rows + columns) * depth)) *
+                     static_cast<double>(size_of(product.type))};
+  count_for(work.operations, real_type(product.type)) =
+      (is_complex(product.type) ? 8 : 2) * work.elements * depth;
   return work;
 }
 
@@ -191,7 +201,8 @@ Work work_of_transform(Type real, std::int64_t points, std::int64_t length, std:
 Work scaled(Work work, double factor) {
   work.elements *= factor;
   work.bytes *= factor;
-  for (double* count : {&work.operations.float32, &work.operations.float64, &work.operations.int32, &work.operations.int64}) {
+  for (double* count :
+       {&work.operations.float32, &work.operations.float64, &work.operations.int32, &work.operations.int64}) {
     *count *= factor;
   }
   return work;

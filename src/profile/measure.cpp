@@ -22,7 +22,9 @@ constexpr double least_seconds = 1e-9;
 /// Just long enough to be compiled rather than interpreted.
 constexpr std::int64_t few = 256;
 
-double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 /// A program's counters, log and pending arrays are the same whether or not it had to measure.
 class Unseen {
@@ -83,9 +85,13 @@ class Meter {
                            arithmetic_rate<std::int32_t>(), arithmetic_rate<std::int64_t>()};
     measure_skeletons();
     measure_keys();
-    profile_.float32_product_rate = product_rate(float32);
-    profile_.float64_product_rate = has_doubles() ? product_rate(float64) : 0;
-    if (!device_.get()->is_host()) measure_link();
+    // A GPU's library takes longer to load or compile than all the rest takes to measure.
+    if (device_.get()->is_host()) {
+      profile_.float32_product_rate = product_rate(float32);
+      profile_.float64_product_rate = product_rate(float64);
+    } else {
+      measure_link();
+    }
     return profile_;
   }
 
@@ -103,17 +109,23 @@ class Meter {
     once();
     std::vector<double> times{once()};
     const double end = now() + seconds_per_figure;
-    while (times.front() < 4 * longest_call && times.size() < 101 && (times.size() < 3 || now() < end)) times.push_back(once());
+    while (times.front() < 4 * longest_call && times.size() < 101 && (times.size() < 3 || now() < end)) {
+      times.push_back(once());
+    }
     std::ranges::sort(times);
     return std::max(times[(times.size() - 1) / 2], least_seconds);
   }
 
   /// Without the fixed costs, which the model adds.
-  double net(double seconds) const { return std::max(seconds - profile_.launch_seconds - profile_.wait_seconds, seconds / 4); }
+  double net(double seconds) const {
+    return std::max(seconds - profile_.launch_seconds - profile_.wait_seconds, seconds / 4);
+  }
 
-  /// Calls `seconds_for(size)` on growing sizes, for as long as they are quick and 32-bit elements fit easily.
+  /// Calls `seconds_for(size)` on growing sizes, for as long as they are quick and 32-bit elements fit
+  /// easily.
   void grow(std::int64_t first, std::int64_t factor, std::int64_t last, const auto& seconds_for) const {
-    const auto most = static_cast<std::int64_t>(std::min(profile_.device.memory_bytes / 64, profile_.device.largest_buffer_bytes / 16));
+    const auto most = static_cast<std::int64_t>(
+        std::min(profile_.device.memory_bytes / 64, profile_.device.largest_buffer_bytes / 16));
     for (std::int64_t size = std::min(first, std::max(most, few)); seconds_for(size) < longest_call;) {
       size *= factor;
       if (size > std::min(last, most)) return;
@@ -142,7 +154,10 @@ class Meter {
     profile_.compile_seconds = now() - start;
 
     constexpr int batch = 16;
-    profile_.launch_seconds = seconds_of([&] { for (int call = 0; call < batch; ++call) changed(keys, 1); }) / batch;
+    profile_.launch_seconds = seconds_of([&] {
+                                for (int call = 0; call < batch; ++call) changed(keys, 1);
+                              }) /
+                              batch;
     const double waiting = seconds_of([&] { static_cast<void>(stream<std::uint32_t>(keys).sum()); });
     profile_.wait_seconds = std::max(waiting - profile_.launch_seconds, 0.0);
   }
@@ -176,7 +191,9 @@ class Meter {
     // A device that flushes subnormals can be measured too, and there is nothing here to contract.
     const FastMathScope any_device;
     const auto prepare = [](std::int64_t size) {
-      return [values = iota(size).map([](auto index) { return churn<T>(index); })] { static_cast<void>(values.max()); };
+      return [values = iota(size).map([](auto index) { return churn<T>(index); })] {
+        static_cast<void>(values.max());
+      };
     };
     return rate_of(1 << 28, prepare, [](const Work& work) { return work.operations.total(); });
   }
@@ -184,14 +201,22 @@ class Meter {
   void measure_skeletons() {
     const auto elements = [](const Work& work) { return work.elements; };
     const std::int64_t last = profile_.device.is_cpu ? 1 << 20 : 1 << 24;
-    profile_.scan_rate = rate_of(last, [](std::int64_t size) {
-      return [keys = random_keys(size)] { stream<std::uint32_t>(keys).scan(0U, [](auto a, auto b) { return a + b; }).to_array(); };
-    }, elements);
-    profile_.scatter_rate = rate_of(last, [](std::int64_t size) {
-      return [bins = stream<std::uint32_t>(random_keys(size)).map([](auto key) { return key >> 24U; })] {
-        detail::to_bins(bins.pipeline(), ir::Scatter::count, 256, int64);
-      };
-    }, elements);
+    profile_.scan_rate = rate_of(
+        last,
+        [](std::int64_t size) {
+          return [keys = random_keys(size)] {
+            stream<std::uint32_t>(keys).scan(0U, [](auto a, auto b) { return a + b; }).to_array();
+          };
+        },
+        elements);
+    profile_.scatter_rate = rate_of(
+        last,
+        [](std::int64_t size) {
+          return [bins = stream<std::uint32_t>(random_keys(size)).map([](auto key) { return key >> 24U; })] {
+            detail::to_bins(bins.pipeline(), ir::Scatter::count, 256, int64);
+          };
+        },
+        elements);
   }
 
   void measure_keys() {
@@ -219,7 +244,8 @@ class Meter {
       const runtime::Matrix factor{.buffer = zeros.get(), .leading = side};
       bool has_library = true;
       const double seconds = seconds_of([&] {
-        has_library = device.multiply({type, 1, side, side, side, factor, factor, {.buffer = result.get(), .leading = side}});
+        has_library = device.multiply(
+            {type, 1, side, side, side, factor, factor, {.buffer = result.get(), .leading = side}});
       });
       rate = has_library ? 2 * std::pow(side, 3) / net(seconds) : 0;
       return has_library ? 4 * seconds : longest_call;
@@ -240,7 +266,9 @@ class Meter {
     profile_.link_seconds = (up + down) / 2;
     grow(1 << 16, 16, 1 << 24, [&](std::int64_t size) {
       const auto [upward, downward] = time_both_ways(4 * size);
-      const auto bandwidth = [&](double seconds) { return 4 * static_cast<double>(size) / std::max(seconds - profile_.link_seconds, seconds / 4); };
+      const auto bandwidth = [&](double seconds) {
+        return 4 * static_cast<double>(size) / std::max(seconds - profile_.link_seconds, seconds / 4);
+      };
       profile_.upload_bandwidth = bandwidth(upward);
       profile_.download_bandwidth = bandwidth(downward);
       return upward;

@@ -43,7 +43,8 @@ Data::Resident Data::add(Device& device, Buffer buffer) {
   copies_.reserve(copies_.size() + 1);
   const Lock lock(residents().mutex);
   std::list<Copy>& all = residents().copies;
-  return copies_.emplace_back(all.insert(all.end(), {this, &device, std::make_shared<Buffer>(std::move(buffer))}));
+  return copies_.emplace_back(
+      all.insert(all.end(), {this, &device, std::make_shared<Buffer>(std::move(buffer))}));
 }
 
 bool Data::is_on(const Device& device) {
@@ -134,9 +135,9 @@ bool Data::evict_from(Device& device) {
   for (auto copy = copies.begin(); copy != copies.end(); ++copy) {
     Data& data = *copy->data;
     if (copy->device != &device || data.is_pinned || copy->buffer.use_count() > 1) continue;
- const std::unique_lock lock(data.mutex_, std::try_to_lock);
+    const std::unique_lock lock(data.mutex_, std::try_to_lock);
     if (!lock.owns_lock() || copy->buffer.use_count() > 1) continue;
- data.fill_host();
+    data.fill_host();
     std::erase(data.copies_, copy);
     copies.erase(copy);
     return true;
@@ -152,7 +153,9 @@ void Data::bring_automatic_home() {
   }
 }
 
-void* Leases::hold(Buffer temporary) { return held_.emplace_back(std::make_shared<Buffer>(std::move(temporary)))->get(); }
+void* Leases::hold(Buffer temporary) {
+  return held_.emplace_back(std::make_shared<Buffer>(std::move(temporary)))->get();
+}
 
 void* Leases::fetch(Data& data) {
   if (data.is_pinned && !data.is_on(device_)) return hold(data.copy_to(device_));

@@ -68,7 +68,7 @@ class Data {
     Data* data;
     Device* device;
     std::shared_ptr<Buffer> buffer;  ///< Leases share it.
- };
+  };
   /// All that are off the host, the least lately used first.
   struct Residents {
     std::mutex mutex;
@@ -92,16 +92,16 @@ class Data {
   std::atomic<bool> is_blank_ = false;
   /// False means that `copies_` is empty, and spares data that never leaves the host any locking.
   std::atomic<bool> has_left_host_ = false;
-  
+
   std::mutex mutex_;
   std::vector<Resident> copies_;
 };
 
-/// Handles on one device, which stay valid while this lives. 
+/// Handles on one device, which stay valid while this lives.
 class Leases {
  public:
   explicit Leases(Device& device) : device_(device), is_host_(device.is_host()) {}
-  
+
   Leases(const Leases&) = delete;
   Leases& operator=(const Leases&) = delete;
 

@@ -45,7 +45,9 @@ bool DiskCache::is_usable() const {
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-fs::path DiskCache::path_of(const std::string& name) const { return folder_ / (name + std::string(extension)); }
+fs::path DiskCache::path_of(const std::string& name) const {
+  return folder_ / (name + std::string(extension));
+}
 
 void DiskCache::forget(std::string_view key) const {
   std::error_code error;

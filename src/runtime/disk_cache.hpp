@@ -8,8 +8,8 @@
 
 namespace streamfuse::runtime {
 
-/// Machine code and profiles, kept between runs. It is only ever a shortcut: whatever is wrong with the folder or
-/// an entry, the code is built again. A folder that another user could write to is not used.
+/// Machine code and profiles, kept between runs. It is only ever a shortcut: whatever is wrong with the
+/// folder or an entry, the code is built again. A folder that another user could write to is not used.
 class DiskCache {
  public:
   explicit DiskCache(std::filesystem::path folder, std::uintmax_t size_cap = std::uintmax_t{256} << 20);

@@ -24,7 +24,8 @@ DeviceInfo joint_info(std::span<Device* const> members) {
     descriptions.emplace_back(own.description);
     joint.is_cpu &= own.is_cpu;
     joint.compute_units += own.compute_units;
-    std::erase_if(joint.features, [&](const auto& each) { return std::ranges::count(own.features, each) == 0; });
+    std::erase_if(joint.features,
+                  [&](const auto& each) { return std::ranges::count(own.features, each) == 0; });
   }
   joint.name = fmt::to_string(fmt::join(names, "+"));
   joint.description = fmt::to_string(fmt::join(descriptions, " and "));
@@ -40,7 +41,9 @@ class Team final : public Device {
   bool is_host() const override { return true; }
 
   Buffer allocate(std::size_t bytes) override { return host().allocate(bytes); }
-  void upload(void* to, const void* from, std::size_t bytes) override { host().copy(to, const_cast<void*>(from), bytes); }
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    host().copy(to, const_cast<void*>(from), bytes);
+  }
   void download(void* to, void* from, std::size_t bytes) override { host().copy(to, from, bytes); }
   void copy(void* to, void* from, std::size_t bytes) override { host().copy(to, from, bytes); }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-
-
 namespace streamfuse::detail {
 
 void read_element(const Dense& array, std::span<const Scalar> indices, std::span<Scalar> fields) {
@@ -14,8 +12,7 @@ void read_element(const Dense& array, std::span<const Scalar> indices, std::span
     if (index < 0 || index >= extent) ir::raise_fault(ir::FaultKind::bad_index, index, extent);
     position = (position * extent) + index;
   }
-  const char* element =
-      static_cast<char*>(array.data->on_host()) + (position * array.dtype.itemsize());
+  const char* element = static_cast<char*>(array.data->on_host()) + (position * array.dtype.itemsize());
   std::ranges::transform(array.dtype.fields(), fields.begin(), [&](const Field& field) {
     return Scalar{ir::load_word(element + field.offset, {field.type, 1}, 0, 0), 0, field.type};
   });

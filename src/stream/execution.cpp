@@ -9,8 +9,8 @@
 
 namespace streamfuse::detail {
 
-using place::Attempt;
 using place::Access;
+using place::Attempt;
 using Role = Access::Role;
 
 namespace {
@@ -21,8 +21,9 @@ std::int64_t total_size(const ir::Kernel& kernel, ir::Columns totals) {
 
 void add_inputs(List<Access, 4>& operands, const Job& job) {
   for (const Job::Input& input : job.inputs) {
-    operands.push_back(input.array != nullptr ? Access(*input.array->data, Role::input)
-                                              : Access(input.host, byte_count(job.size, input.dtype->itemsize()), Role::input));
+    operands.push_back(input.array != nullptr
+                           ? Access(*input.array->data, Role::input)
+                           : Access(input.host, byte_count(job.size, input.dtype->itemsize()), Role::input));
   }
 }
 
@@ -57,14 +58,19 @@ Execution::Execution(const Job& job) : job_(job), kernel_(&job.plan.front().kern
 }
 
 place::Task Execution::task_for(const runtime::Launch& launch, std::size_t result_bytes) const {
-  return {.named = job_.device, .operands = operands_, .result_bytes = result_bytes, .launch = &launch, .required = job_.required};
+  return {.named = job_.device,
+          .operands = operands_,
+          .result_bytes = result_bytes,
+          .launch = &launch,
+          .required = job_.required};
 }
 
 void Execution::reduce_into(std::span<Bits> accumulator) const {
   ir::Columns totals;
   if (size_ > 0) {
     const runtime::Launch launch{*kernel_, size_, parents_};
-    totals = place::run(task_for(launch, 0), [&](Attempt& attempt) { return attempt.run(*kernel_, {}).totals; });
+    totals =
+        place::run(task_for(launch, 0), [&](Attempt& attempt) { return attempt.run(*kernel_, {}).totals; });
   }
   List<runtime::Data*, 4> tables;
   for (const ir::Table& table : kernel_->captures.tables) tables.push_back(table.data.get());
@@ -92,7 +98,7 @@ std::int64_t Execution::output_capacity(Attempt& attempt) const {
 Execution::Stored Execution::store_in(Attempt& attempt, std::int64_t slack, bool is_kept) const {
   runtime::Device& memory = attempt.memory();
   if (size_ > 0) attempt.hold_operands();
- const std::int64_t capacity = output_capacity(attempt);
+  const std::int64_t capacity = output_capacity(attempt);
   List<runtime::Buffer, 2> buffers;
   List<void*, 2> handles;
   for (const ir::Port& port : kernel_->outputs) {
@@ -130,9 +136,11 @@ bool Execution::can_store_at(const void* output, const Attempt& attempt) const {
   for (std::size_t index = 0; index < kernel_->inputs.size(); ++index) {
     const Access& operand = operands_[index];
     if (operand.data != nullptr && !operand.data->is_on_host()) continue;
-    const auto input = reinterpret_cast<std::uintptr_t>(operand.data != nullptr ? operand.data->on_host() : operand.host);
+    const auto input =
+        reinterpret_cast<std::uintptr_t>(operand.data != nullptr ? operand.data->on_host() : operand.host);
     const bool overlaps = input < start + (size_ * output_size) && start < input + operand.bytes;
-    const bool is_in_step = input == start && kernel_->inputs[index].itemsize() == output_size && !attempt.is_in_parts();
+    const bool is_in_step =
+        input == start && kernel_->inputs[index].itemsize() == output_size && !attempt.is_in_parts();
     if (overlaps && !is_in_step) return false;
   }
   return true;
@@ -166,11 +174,16 @@ std::pair<std::vector<std::string>, std::string> explain_placement(const Job& jo
     if (texts.empty()) {
       add_inputs(operands, job);
     } else {
-      for (const ir::Port& port : pass.kernel.inputs) operands.push_back(explainer.last_result(most_bytes(job.size, {&port, 1}), Role::input));
+      for (const ir::Port& port : pass.kernel.inputs) {
+        operands.push_back(explainer.last_result(most_bytes(job.size, {&port, 1}), Role::input));
+      }
     }
     add_tables(operands, pass.kernel);
     const runtime::Launch launch{pass.kernel, std::max<std::int64_t>(job.size, 1), job.size};
-    texts.push_back(explainer.explain({.named = job.device, .operands = operands, .result_bytes = most_bytes(job.size, pass.kernel.outputs), .launch = &launch}));
+    texts.push_back(explainer.explain({.named = job.device,
+                                       .operands = operands,
+                                       .result_bytes = most_bytes(job.size, pass.kernel.outputs),
+                                       .launch = &launch}));
   }
   return {texts, explainer.device_names(job.device)};
 }

@@ -16,7 +16,7 @@ Shared<Node> link(Pipeline input) {
   if (input) {
     node->chosen_device = input->chosen_device;
     node->scoped_device = input->scoped_device;
- node->stays_on_host = input->stays_on_host;
+    node->stays_on_host = input->stays_on_host;
     node->input = std::move(input);
   }
   if (const Device* scoped = DeviceScope::innermost()) node->scoped_device = *scoped;

@@ -97,15 +97,19 @@ std::int64_t write(const Pipeline& input, const DType& dtype, Destination destin
   const Execution execution(job);
   const bool size_is_known = !execution.kernel().filters;
   if (size_is_known) destination = {make_room(destination, execution.size(), dtype), execution.size()};
-  const Execution::Stored stored = execution.store_for_host(execution.size() <= destination.capacity ? destination.data : nullptr);
-  if (stored.count > 0 && !stored.columns.empty()) stored.columns.front()->download(make_room(destination, stored.count, dtype));
+  const Execution::Stored stored =
+      execution.store_for_host(execution.size() <= destination.capacity ? destination.data : nullptr);
+  if (stored.count > 0 && !stored.columns.empty()) {
+    stored.columns.front()->download(make_room(destination, stored.count, dtype));
+  }
   return stored.count;
 }
 
 std::string explain(const Pipeline& input, const DType& dtype) {
   const Job job = collecting_job(input, dtype);
   const auto [placements, names] = explain_placement(job);
- return fmt::format("device: {}, because {}\n{}", names, job.reason, plan::describe(job.plan, job.size, placements));
+  return fmt::format("device: {}, because {}\n{}", names, job.reason,
+                     plan::describe(job.plan, job.size, placements));
 }
 
 }  // namespace streamfuse::detail

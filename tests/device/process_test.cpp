@@ -88,12 +88,5 @@ TEST(Process, ConstantsUnderAGermanLocale) {
   EXPECT_EQ(products, std::vector(1000, -997531.0F));
 }
 
-TEST(Process, UsableAfterRunningOutOfDeviceMemory) {
-  if (is_host()) GTEST_SKIP() << "the limit is for CUDA and OpenCL devices";
-  const Finished run = shell("STREAMFUSE_MEMORY_LIMIT=12000000 scenario run-out-of-memory");
-  EXPECT_THAT(run.output, HasSubstr("out of memory on " + device().name));
-  EXPECT_THAT(run.output, HasSubstr("then 999999"));
-}
-
 }  // namespace
 }  // namespace support

@@ -27,17 +27,7 @@ void hash_float_totals() {
   fmt::print("{}", sf::hash_bytes({reinterpret_cast<const char*>(totals.data()), 4 * totals.size()}).hex());
 }
 
-/// With room for one array of 8 MB, and not for two.
-void run_out_of_memory() {
-  const auto make = [] { return sf::iota(1'000'000).to_array(); };
-  try {
-    const sf::Array first = make();
-    make();
-  } catch (const sf::Error& error) {
-    fmt::print("{}\n", error.what());
-  }
-  fmt::print("then {}", sf::stream<std::int64_t>(make()).max());
-}
+void print_profile() { fmt::print("{}", sf::format_profiles(std::array{sf::profile(sf::Device("cpu"))})); }
 
 }  // namespace
 
@@ -45,7 +35,7 @@ int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> scenarios{{"keep-global-array", keep_global_array},
                                                          {"sum-squares", sum_squares},
                                                          {"hash-float-totals", hash_float_totals},
-                                                         {"run-out-of-memory", run_out_of_memory}};
+                                                         {"print-profile", print_profile}};
   try {
     scenarios.at(argv[argc - 1])();
   } catch (const std::exception& error) {

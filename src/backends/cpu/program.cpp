@@ -9,11 +9,11 @@
 
 #include "backends/cpu/emit_kernel.hpp"
 #include "backends/cpu/jit.hpp"
-#include "runtime/relay.hpp"
 #include "backends/cpu/scatter.hpp"
 #include "backends/cpu/vector_math.hpp"
 #include "base/float_mode.hpp"
 #include "ir/lower.hpp"
+#include "runtime/relay.hpp"
 #include "runtime/workers.hpp"
 
 namespace streamfuse::cpu {

@@ -40,13 +40,15 @@ Device::Device(DeviceInfo info, const Target& target)
              .acquire = [this](std::size_t bytes) { return acquire_timing_start(bytes); },
              .release = [this](void* buffer) { was_forked() ? void() : release(buffer); },
              .exact = settings().exact_buffers,
- .evict = [this] { return runtime::Data::evict_from(*this); }}),
+             .evict = [this] { return runtime::Data::evict_from(*this); }}),
       kernels_([this](const ir::Kernel& kernel) { return compile(*this, kernel); }) {}
 
 void* Device::acquire_timing_start(std::size_t bytes) {
   const auto before = std::chrono::steady_clock::now();
   void* const buffer = acquire(bytes);
-  if (start_seconds_ == 0) start_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - before).count();
+  if (start_seconds_ == 0) {
+    start_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - before).count();
+  }
   return buffer;
 }
 

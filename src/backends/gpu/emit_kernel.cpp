@@ -28,7 +28,7 @@ constexpr std::size_t most_scatter_cells = 8192;
 
 void check_features(const ir::Kernel& kernel, const Target& target) {
   const ir::Needs needs = ir::needs_of(kernel);
- if (!target.has_float64 && needs.float64) {
+  if (!target.has_float64 && needs.float64) {
     fail(ErrorKind::device,
          "this device has no fp64, and the kernel uses double; use float, or another device");
   }
@@ -127,7 +127,7 @@ class Emitter {
     define("UNROLLS", !target_.is_serial);
     define("STRIPED", kernel_.sink != Sink::scan && commutes);
     define("FAST_MATH", kernel_.fast_math);
-    define("USES_FLOAT64", uses_float64(kernel_));
+    define("USES_FLOAT64", ir::needs_of(kernel_).float64);
     define("EXPANDS", kernel_.source == ir::Source::expansion);
     define("READS", !kernel_.inputs.empty());
     define("WRITES", !kernel_.outputs.empty());
