@@ -70,7 +70,7 @@ std::optional<Array> multiply_by_library(Array a, Array b) {
                                  depth,
                                  left,
                                  right,
-                                 {.leading = columns, .batch_stride = batch == 1 ? 0 : rows * columns}};
+                                 {.leading = columns, .batch_stride = rows * columns}};
   const std::array operands{left_operand, right_operand};
   const std::int64_t size = element_count(shape);
   const std::size_t bytes = byte_count(size, a.dtype().itemsize());

@@ -61,6 +61,9 @@ bool is_all_on_host(const Task& task) {
          });
 }
 
+/// However small it is, work that only the host can do is a reason for its data to stay there.
+bool may_skip_model(const Task& task) { return is_all_on_host(task) && !task.needs_host(); }
+
 /// Null if there is no GPU.
 const Machine* find_gpus() {
   const OuterLock lock;
@@ -93,7 +96,7 @@ void note_choice(const Machine& machine, plan::DeviceSet devices) {
 }
 
 void add_within(std::atomic<double>& share, double change, double least, double most) {
-  share = std::clamp(share + change, least, most);
+  share = std::clamp(share + change, std::min<double>(least, share), most);
 }
 
 }  // namespace
@@ -109,7 +112,7 @@ Chooser& Chooser::of_this_thread() {
 
 bool Chooser::is_plainly_for_host(const Task& task) {
   return has_no_gpu.load(std::memory_order_relaxed) ||
-         (effort_of(task) < tiny_effort && is_all_on_host(task));
+         (effort_of(task) < tiny_effort && may_skip_model(task));
 }
 
 void Chooser::wait_for_chosen() {
@@ -157,7 +160,7 @@ Route Chooser::choose(const Task& task) {
   const Work work = task.work();
   const double on_host = predict_run(work, machine_->profiles.front());
   const auto starts_later = [&](const Profile& gpu) { return gpu.launch_seconds >= on_host; };
-  if (is_all_on_host(task) && std::ranges::all_of(std::span(machine_->profiles).subspan(1), starts_later)) {
+  if (may_skip_model(task) && std::ranges::all_of(std::span(machine_->profiles).subspan(1), starts_later)) {
     return {&runtime::host()};
   }
 
@@ -197,7 +200,9 @@ double Chooser::pay(const Task& task, const plan::Option& chosen, std::span<cons
     add_within(history.paid, operand.data->is_on(memory) ? payment.moves_share : -1, 0, 1);
     paid_bytes += history.paid * static_cast<double>(operand.bytes);
     // Its maker would do well to stay at home too.
-    if (stays_home && payment.moves_share < 0 && history.return_paid) {
+    if (stays_home && !operand.data->is_on_host()) {
+      history.note_forced_return();
+    } else if (stays_home && payment.moves_share < 0 && history.return_paid) {
       add_within(*history.return_paid, std::max(payment.moves_share, -1.0), -1, 2);
     }
   }

@@ -210,7 +210,7 @@ std::string format_profiles(std::span<const Profile> profiles, std::span<const M
     profile_fields(figures, profile);
     if (!profile.bandwidth.empty()) {
       figures.field("compute_bound_intensity", profile.compute_bound_intensity());
-}
+    }
   }
   for (const MissingBackend& backend : missing) {
     rows.push_back({{"name", backend.name}, {"available", false}, {"reason", backend.reason}});

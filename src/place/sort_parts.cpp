@@ -44,7 +44,7 @@ Stretch SortParts::first_part(Stretch keys) const {
   const Stretch segment = segment_at(keys.first);
   if (segment.first < keys.first || segment.end > keys.end) {
     return {keys.first, std::min(segment.end, keys.end)};
-}
+  }
   return {keys.first, keys.end == whole_.size ? keys.end : segment_at(keys.end).first};
 }
 

@@ -9,7 +9,13 @@
 namespace streamfuse::runtime {
 
 void History::note_read() const {
-  if (return_paid) *return_paid = std::max(*return_paid - 1, -1.0);
+  if (return_paid && *return_paid > -1) *return_paid = std::max(*return_paid - 1, -1.0);
+}
+
+/// A move that had not yet earned this is not to be tried again soon.
+void History::note_forced_return() const {
+  constexpr double setback = -8;
+  if (return_paid) *return_paid = *return_paid > 1 ? *return_paid - 1 : setback;
 }
 
 Data::Residents& Data::residents() {

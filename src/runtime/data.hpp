@@ -19,6 +19,8 @@ struct History {
 
   /// The host wanted them whole.
   void note_read() const;
+  /// A launch on the host wanted them, while they were elsewhere.
+  void note_forced_return() const;
 };
 
 /// Some bytes, in host memory, on other devices, or both. A device that runs out of room sends those that

@@ -12,12 +12,21 @@ constexpr std::chrono::microseconds longest_spin(50);
 
 }  // namespace
 
-void Relay::add(Total& next) {
-  Total sum = turn_ == 0 ? next : total_;
-  if (turn_ > 0) {
-    sum.count += next.count;
-    if (!next.fold.empty()) interpreter_.combine(sum.fold, next.fold);
+/// Runs of equal length join, as in a binary counter, so that floats are added pairwise.
+List<Bits> Relay::fold_in(List<Bits> run) {
+  for (std::int64_t before = turn_; before % 2 == 1; before /= 2) {
+    interpreter_.combine(runs_.back().own, run);
+    run = std::move(runs_.back().own);
+    runs_.pop_back();
   }
+  List<Bits> so_far = runs_.empty() ? run : runs_.back().so_far;
+  if (!runs_.empty()) interpreter_.combine(so_far, run);
+  runs_.push_back({std::move(run), so_far});
+  return so_far;
+}
+
+void Relay::add(Total& next) {
+  Total sum{total_.count + next.count, next.fold.empty() ? next.fold : fold_in(next.fold)};
   next = std::exchange(total_, std::move(sum));
   ++turn_;
 }

@@ -33,6 +33,13 @@ class Relay {
     Total* total;
   };
 
+  /// The fold of some consecutive blocks, and that of all up to their end.
+  struct Run {
+    List<Bits> own;
+    List<Bits> so_far;
+  };
+
+  List<Bits> fold_in(List<Bits> run);
   void add(Total& next);
   void add_waiting();
 
@@ -43,6 +50,7 @@ class Relay {
   std::atomic<std::int64_t> turn_ = 0;
   std::int64_t first_failure_ = size_limit;
   Total total_;
+  List<Run, 2> runs_;
 };
 
 }  // namespace streamfuse::runtime

@@ -93,6 +93,16 @@ TEST(Auto, AStepThatNeedsTheHostKeepsDataFromBouncing) {
   EXPECT_EQ(u[0].item<float>(), 6);
 }
 
+TEST(Auto, BringingOneStepsResultHomeKeepsTheNextThereToo) {
+  Array u = on_host();
+  const std::string places = places_of_loop(80, [&] {
+    sf::eval(u = u + 1);
+    u = u.to(sf::Device());
+    sf::eval(u = u * 1);
+  });
+  EXPECT_LE(std::ranges::count(places, 'g'), 4);
+}
+
 TEST(Auto, StreamsAndAlgorithmsFollowTheModel) {
   const auto churned = sf::iota(size).map(
       [](auto index) { return sf::loop(0, 200, index, [](auto step, auto x) { return (x * 3) + step; }); });
@@ -134,7 +144,7 @@ TEST(Auto, ChoicesRepeat) {
 }
 
 TEST(Auto, AValueIsNeverSeenWithTwoResults) {
-  const Array x = sf::asarray(random_values<std::uint8_t>(size)) / 7.0F;
+  const Array x = sf::astype(sf::asarray(random_values<std::uint8_t>(size)), sf::float32) / 7;
   sf::eval(x);
   for (const bool starts_on_gpu : {false, true}) {
     const Array sines = sf::sin(x);
