@@ -8,7 +8,8 @@
 
 namespace streamfuse::runtime {
 
-void History::note_read() const {
+void History::note_read() {
+  paid = 0;
   if (return_paid && *return_paid > -1) *return_paid = std::max(*return_paid - 1, -1.0);
 }
 

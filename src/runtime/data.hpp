@@ -18,7 +18,7 @@ struct History {
   std::shared_ptr<std::atomic<double>> return_paid;
 
   /// The host wanted them whole.
-  void note_read() const;
+  void note_read();
   /// A launch on the host wanted them, while they were elsewhere.
   void note_forced_return() const;
 };

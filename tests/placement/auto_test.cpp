@@ -100,7 +100,7 @@ TEST(Auto, BringingOneStepsResultHomeKeepsTheNextThereToo) {
     u = u.to(sf::Device());
     sf::eval(u = u * 1);
   });
-  EXPECT_LE(std::ranges::count(places, 'g'), 4);
+  EXPECT_THAT(places, MatchesRegex("c+"));
 }
 
 TEST(Auto, StreamsAndAlgorithmsFollowTheModel) {
