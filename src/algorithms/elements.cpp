@@ -88,7 +88,7 @@ Readable::Readable(const Array& x, Device named, place::Access::Role role) {
   data_ = is_in_place ? view.value->data : dense_of(x).data;
   const std::size_t itemsize = x.dtype().itemsize();
   const std::size_t bytes = view.layout.size() * itemsize;
-  operand_ = bytes == data_->bytes()
+  operand_ = !is_in_place || bytes == data_->bytes()
                  ? place::Access(*data_, role)
                  : place::Access(static_cast<char*>(data_->on_host()) + (offset * itemsize), bytes, role);
 }

@@ -54,7 +54,7 @@ void download(const Dense& dense, const DType& dtype, Destination destination) {
   } else if (dense.size > 0) {
     void* to =
         destination.resize != nullptr ? destination.resize(destination.data, dense.size) : destination.data;
-    dense.data->download(to);
+    dense.data->download(to, dense.size * dtype.itemsize());
   }
 }
 

@@ -59,7 +59,7 @@ class Counter {
     if (each.op <= Op::team_size || each.op == Op::begin_count) return true;
     const bool is_linear = each.op == Op::add || each.op == Op::subtract || each.op == Op::multiply;
     const bool is_for_a_row = launch_.kernel.source == ir::Source::rows && ir::is_pure(each.op);
-    return each.type == Type::int64 && (is_linear || is_for_a_row) &&
+    return is_integer(each.type) && size_of(each.type) == 8 && (is_linear || is_for_a_row) &&
            std::ranges::all_of(each.inputs(), [&](Id input) { return is_index_[input]; });
   }
 
@@ -104,11 +104,7 @@ class Counter {
       const auto exit = std::ranges::find(rest, Op::exit_unless, &Instruction::op);
       return exit == rest.end() ? guessed_steps : limit_of(exit->operands[0]).value_or(guessed_steps);
     }
-    // A row's steps are shared out among its innermost loops.
-    if (!is_innermost(loop)) return 1;
-    double loops = 0;
-    for (Id id = 0; id < code.size(); ++id) loops += is_innermost(id) ? 1 : 0;
-    return static_cast<double>(launch_.row_size) / loops;
+    return is_innermost(loop) ? static_cast<double>(launch_.row_size) : 1;
   }
 
   const ir::Function& function_;

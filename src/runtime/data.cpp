@@ -90,10 +90,9 @@ Buffer Data::copy_to(Device& device) {
   return duplicate(device);
 }
 
-void Data::download(void* host) {
-  if (bytes_ == 0) return;
+void Data::download(void* host, std::size_t bytes) {
   Leases source(nearest());
-  source.device().download(host, source.read(*this), bytes_);
+  source.device().download(host, source.read(*this), bytes);
 }
 
 void Data::fill_host() {

@@ -40,8 +40,8 @@ class Data {
 
   /// A copy is made the first time, and kept until they change.
   void* on_host() { return is_on_host() && !is_blank() ? host_.get() : bring_to_host(); }
-  /// These make copies that are not kept here.
-  void download(void* host);
+  /// These make copies that are not kept here. The first takes only the leading bytes.
+  void download(void* host, std::size_t bytes);
   Buffer copy_to(Device& device);
 
   /// For when the bytes change, which only their sole owner may make them do. They are on that device.

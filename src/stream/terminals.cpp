@@ -100,7 +100,8 @@ std::int64_t write(const Pipeline& input, const DType& dtype, Destination destin
   const Execution::Stored stored =
       execution.store_for_host(execution.size() <= destination.capacity ? destination.data : nullptr);
   if (stored.count > 0 && !stored.columns.empty()) {
-    stored.columns.front()->download(make_room(destination, stored.count, dtype));
+    stored.columns.front()->download(make_room(destination, stored.count, dtype),
+                                     stored.count * dtype.itemsize());
   }
   return stored.count;
 }

@@ -128,8 +128,10 @@ TEST(Fusion, ExplainSaysWhyKernelsEnd) {
   const Array x = stored_floats({100, 100});
   const Array twice = neighbours(neighbours(x));
   const std::string second = "kernel 2: add, add, add, multiply\n  reads 38416 bytes, and writes 36864\n";
-  EXPECT_THAT(sf::explain(twice),
-              testing::EndsWith("  ends here because it is read at several offsets\n" + second));
+  EXPECT_THAT(
+      sf::explain(twice),
+      testing::AllOf(HasSubstr("  ends here because it is read at several offsets\n"), HasSubstr(second),
+                     testing::EndsWith("intensity: 1.10 operations for each byte\n")));
   EXPECT_EQ(launches_of(twice), 2);
   EXPECT_THAT(sf::explain(twice), HasSubstr("nothing to run"));
   EXPECT_THAT(sf::explain(x[x > 0]), HasSubstr("greater, filter"));
