@@ -7,13 +7,15 @@
 
 namespace cli {
 
-void list_devices(bool as_json);
+void list_devices(bool as_json, bool measures_again);
 
 struct CompareOptions {
   std::vector<std::string> algorithms;
   std::vector<std::string> devices;
   std::optional<std::string> input;
   std::optional<std::string> output;
+  std::optional<std::string> predict;
+  std::optional<std::string> html;
   std::int64_t size = std::int64_t{1} << 22;
   bool as_json = false;
 };

@@ -1,16 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <filesystem>
 #include <stdexcept>
 
+#include "base/files.hpp"
 #include "commands.hpp"
+#include "page/page.hpp"
 #include "progress.hpp"
 #include "report.hpp"
+#include "verdict.hpp"
 
 namespace cli {
 
-using workloads::Column;
 using workloads::Workload;
 
 namespace {
@@ -89,45 +91,83 @@ void check_size(std::int64_t size) {
       fmt::format("out of memory: this machine can compare up to {} elements, not {}", most, size));
 }
 
+/// Better found now than after all the measuring.
+void check_folder_of(const std::string& path) {
+  const auto folder = std::filesystem::path(path).parent_path();
+  if (folder.empty() || std::filesystem::is_directory(folder)) return;
+  throw std::runtime_error(fmt::format("cannot write '{}': there is no folder '{}'", path, folder.string()));
+}
+
+/// The whole size first, so that its first call is the one that compiles.
+std::vector<std::int64_t> choose_sizes(std::int64_t whole, bool sweeps) {
+  std::vector sizes{whole};
+  while (sweeps && sizes.back() >= 256) sizes.push_back(sizes.back() / 4);
+  return sizes;
+}
+
+/// Generated, or else the file's first elements: for a matrix, whole rows and at least one.
+Input input_for(const Workload& workload, std::int64_t size, const std::optional<sf::Array>& file) {
+  if (!file) return generate_input(workload, size);
+  const std::int64_t columns = workload.takes_a_matrix ? columns_in(*file) : 1;
+  const std::int64_t count = size == 0 ? 0 : std::max<std::int64_t>(1, size / columns) * columns;
+  return {workloads::to_column(file->reshape({-1})[sf::Slice{0, count}]), columns};
+}
+
+/// Writes the files if every result passed its check, and returns whether they did.
+bool report(const CompareOptions& options, const Findings& findings, const sf::Array& result) {
+  std::vector<Row> failures;
+  std::ranges::copy_if(findings.rows, std::back_inserter(failures), &Row::failed);
+  std::ranges::copy_if(findings.smaller_rows, std::back_inserter(failures), &Row::failed);
+  if (failures.empty() && options.html) sf::write_atomically(*options.html, {format_page(findings)}, 0666);
+  if (failures.empty() && options.output) sf::save(*options.output, result);
+
+  if (options.as_json) {
+    fmt::print("{}", format_json(findings.rows));
+  } else {
+    fmt::print("{}{}\n", format_table(findings.rows), verdict(failures.empty() ? findings.rows : failures));
+    if (failures.empty() && options.predict)
+      fmt::print("{}\n", predicted_verdict(findings.rows, *options.predict));
+  }
+  for (const Row& row : failures) {
+    fmt::print(stderr, "streamfuse: {} on {} failed, with {} elements: {}\n", row.algorithm, row.device,
+               row.size, row.problem);
+  }
+  return failures.empty();
+}
+
 }  // namespace
 
 bool compare(const CompareOptions& options) {
   const auto file = options.input ? std::optional(read_input(*options.input)) : std::nullopt;
   const auto chosen = choose_workloads(options, file);
   const auto devices = choose_devices(options);
-  if (!options.input) check_size(options.size);
-  Column input = file ? workloads::to_column(*file) : Column();
-  const auto side = std::max<std::int64_t>(1, static_cast<std::int64_t>(std::sqrt(options.size)));
+  if (!file) check_size(options.size);
+  if (options.html) check_folder_of(*options.html);
+  const auto sizes = choose_sizes(file ? file->size() : options.size, options.html.has_value());
 
-  const std::int64_t columns = file ? columns_in(*file) : side;
-
-  std::vector<Row> rows;
+  Findings findings{.input = options.input, .devices = devices, .profile_file = options.predict.value_or("")};
+  if (options.predict) findings.profiles = sf::load_profiles(*options.predict);
   sf::Array first_result;
   {
-    Progress progress(chosen.size() * (1 + devices.size()));
+    Progress progress(chosen.size() * sizes.size() * (1 + devices.size()));
     for (const Workload* workload : chosen) {
-      progress.begin_step(workload->name, serial_name);
-      if (!file) input = workload->generate(workload->takes_a_matrix ? side * side : options.size);
-      const Trial trial(*workload, input, workload->takes_a_matrix ? columns : 1);
-      rows.push_back(trial.serial());
-      for (const sf::Device device : devices) {
-        progress.begin_step(workload->name, device.name());
-        sf::Array result;
-        rows.push_back(trial.run_on(device, result));
-        if (options.output && device == devices.front()) first_result = result;
+      for (const std::int64_t size : sizes) {
+        progress.begin_step(workload->name, serial_name);
+        const Input input = input_for(*workload, size, file);
+        Trial trial(*workload, input);
+        const bool is_whole = size == sizes.front();
+        std::vector<Row>& rows = is_whole ? findings.rows : findings.smaller_rows;
+        rows.push_back(trial.serial());
+        for (const sf::Device device : devices) {
+          progress.begin_step(workload->name, device.name());
+          rows.push_back(trial.run_on(device));
+          if (options.output && is_whole && device == devices.front()) first_result = trial.result();
+        }
+        std::ranges::move(trial.predict_for(findings.profiles), std::back_inserter(rows));
       }
     }
   }
-
-  const bool passed = std::ranges::all_of(rows, &Row::checked);
-  if (options.output && passed) sf::save(*options.output, first_result);
-  fmt::print("{}", options.as_json ? format_json(rows) : format_table(rows) + verdict(rows) + '\n');
-  for (const Row& row : rows) {
-    if (!row.checked) {
-      fmt::print(stderr, "streamfuse: {} on {} failed: {}\n", row.algorithm, row.device, row.problem);
-    }
-  }
-  return passed;
+  return report(options, findings, first_result);
 }
 
 }  // namespace cli

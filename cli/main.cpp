@@ -23,7 +23,10 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
 
   cli::CompareOptions options;
-  CLI::App* devices = app.add_subcommand("devices", "List the devices, and why a back end has none");
+  CLI::App* devices =
+      app.add_subcommand("devices", "List the devices and their speeds, and why a back end has none");
+  bool measures_again = false;
+  devices->add_flag("--measure", measures_again, "Measure each device again, and replace its stored profile");
   devices->add_flag("--json", options.as_json, "Print JSON");
 
   CLI::App* compare = app.add_subcommand(
@@ -36,15 +39,20 @@ int run(int argc, char** argv) {
       ->excludes(input);
   compare
       ->add_option("--device", options.devices,
-                   "cpu, cuda:N or opencl:N; repeat it for several; by default, all")
+                   "cpu, cuda:N, opencl:N, auto or a team such as cpu+cuda:0; may be repeated; by default, "
+                   "each device")
       ->allow_extra_args(false);
   compare->add_option("--output", options.output, "Write one algorithm's result as .npy")->type_name("FILE");
+  compare->add_option("--predict", options.predict, "Add predictions from another machine's `devices --json`")
+      ->type_name("FILE");
+  compare->add_option("--html", options.html, "Also time smaller sizes, and write a page of charts")
+      ->type_name("FILE");
   compare->add_flag("--json", options.as_json, "Print JSON");
   compare->footer(list_algorithms());
   CLI11_PARSE(app, argc, argv);
 
   if (devices->parsed()) {
-    cli::list_devices(options.as_json);
+    cli::list_devices(options.as_json, measures_again);
     return 0;
   }
   return cli::compare(options) ? 0 : 1;

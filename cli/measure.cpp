@@ -3,35 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
+
+#include "predict.hpp"
 
 namespace cli {
 
 using workloads::Column;
 
 namespace {
-
-class Stopwatch {
- public:
-  /// Milliseconds since the last lap.
-  double lap() {
-    const auto start = std::exchange(start_, Clock::now());
-    return std::chrono::duration<double, std::milli>(start_ - start).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
-
-struct Times {
-  double upload = 0;
-  double run = 0;
-  double download = 0;
-
-  double total() const { return upload + run + download; }
-};
 
 /// Repeats `once` until the medians are steady, without keeping the user waiting.
 void time_into(Row& row, const auto& once) {
@@ -41,19 +21,25 @@ void time_into(Row& row, const auto& once) {
   while (samples.size() < 200 && spent < (samples.size() < 5 ? 2000 : 100)) {
     spent += samples.emplace_back(once()).total();
   }
-  const auto median = [&](double Times::* part) {
-    const auto middle = samples.begin() + (std::ssize(samples) / 2);
-    std::ranges::nth_element(samples, middle, {}, part);
-    return *middle.*part;
-  };
-  row.upload_ms = median(&Times::upload);
-  row.run_ms = median(&Times::run);
-  row.download_ms = median(&Times::download);
+  row.times = median_times(samples);
 }
 
-double bytes_of(const Column& column) {
-  return std::visit([](const auto& values) { return static_cast<double>(std::span(values).size_bytes()); },
-                    column);
+/// Empty if a device of this profile could do the whole run at once.
+std::string find_obstacle(const Trace& trace, const sf::Profile& profile) {
+  const auto needs = [](double bytes, std::string_view what, std::uint64_t limit) {
+    return fmt::format("the data would not fit: it needs {:.1f} MiB {}, and the limit is {} MiB",
+                       bytes / (1 << 20), what, limit >> 20);
+  };
+  const sf::DeviceInfo& device = profile.device;
+  if (trace.peak_bytes > static_cast<double>(device.memory_bytes)) {
+    return needs(trace.peak_bytes, "in all", device.memory_bytes);
+  }
+  const double largest = std::max(trace.input_bytes, trace.download_bytes);
+  if (largest > static_cast<double>(device.largest_buffer_bytes)) {
+    return needs(largest, "in one buffer", device.largest_buffer_bytes);
+  }
+  const bool needs_float64 = trace.sum([](const sf::Work& work) { return work.operations.float64; }) > 0;
+  return needs_float64 && profile.arithmetic.float64 == 0 ? "the device has no float64" : "";
 }
 
 std::string summarize(const Column& result, bool is_single_number) {
@@ -85,55 +71,74 @@ std::string find_difference(const Column& result, const Column& expected, double
       result);
 }
 
-Trial::Trial(const workloads::Workload& workload, const Column& input, std::int64_t columns)
+std::string Row::label() const {
+  const bool looks_like_a_gpu = is_cpu && device.find(':') != std::string::npos;
+  if (is_prediction) return device + (looks_like_a_gpu ? " (CPU, predicted)" : " (predicted)");
+  return looks_like_a_gpu ? device + " (CPU)" : device;
+}
+
+Trial::Trial(const workloads::Workload& workload, const Input& input)
     : workload_(workload),
-      input_(workloads::to_array(input).reshape(workload.takes_a_matrix ? sf::Shape{-1, columns}
-                                                                        : sf::Shape{-1})),
-      tolerance_(workload.tolerance != nullptr ? workload.tolerance(input, columns) : 0),
+      runner_(workload, input),
+      tolerance_(workload.tolerance != nullptr ? workload.tolerance(input.values, input.columns) : 0),
       serial_{.algorithm = std::string(workload.name),
               .device = std::string(serial_name),
-              .size = input_.size(),
+              .size = static_cast<std::int64_t>(workloads::size_of(input.values)),
               .checked = true} {
   time_into(serial_, [&] {
     Stopwatch watch;
-    workload.run_serially(input, columns, expected_);
+    workload.run_serially(input.values, input.columns, expected_);
     return Times{.run = watch.lap()};
   });
-  serial_.serial_ms = serial_.run_ms;
-  serial_.bytes = bytes_of(input) + bytes_of(expected_);
+  serial_.serial_ms = serial_.times.run;
+  serial_.bytes = bytes_of(input.values) + bytes_of(expected_);
   serial_.result = summarize(expected_, workload.gives_one_number);
 }
 
-Row Trial::run_on(sf::Device device, sf::Array& result) const {
-  Row row{.algorithm = serial_.algorithm,
-          .device = device.name(),
-          .is_cpu = device.is_auto() || device.info().is_cpu,
+Row Trial::row_for(const std::string& device) const {
+  return {.algorithm = serial_.algorithm,
+          .device = device,
           .size = serial_.size,
           .bytes = serial_.bytes,
-          .serial_ms = serial_.run_ms};
+          .serial_ms = serial_.serial_ms};
+}
+
+Row Trial::run_on(sf::Device device) {
+  Row row = row_for(device.name());
+  row.is_cpu = device.is_auto() || device.info().is_cpu;
+  Trace trace;
   try {
+    time_into(row, [&] { return runner_.run_on(device); });
+    trace = runner_.trace_on(device);
     const sf::DeviceScope scope(device);
-    time_into(row, [&] {
-      result = {};
-      Stopwatch watch;
-      const sf::Array resident = input_.to(device);
-      device.wait();
-      const double upload = watch.lap();
-      result = workload_.run(resident);
-      sf::eval(result);
-      device.wait();
-      const double run = watch.lap();
-      result = result.to(sf::Device());
-      return Times{upload, run, watch.lap()};
-    });
-    const Column values = workloads::to_column(result);
+    const Column values = workloads::to_column(result());
     row.result = summarize(values, workload_.gives_one_number);
     row.problem = find_difference(values, expected_, tolerance_);
   } catch (const sf::Error& error) {
     row.problem = error.what();
   }
   row.checked = row.problem.empty();
+  if (!row.checked) return row;
+
+  for (const auto& launch : trace.launches) row.is_cpu &= launch.device.info().is_cpu;
+  row.predicted = predict(trace, device);
+  row.operations = trace.sum([](const sf::Work& work) { return work.operations.total(); });
+  row.intensity = row.operations / std::max(1.0, trace.sum([](const sf::Work& work) { return work.bytes; }));
   return row;
+}
+
+std::vector<Row> Trial::predict_for(std::span<const sf::Profile> profiles) {
+  if (profiles.empty()) return {};
+  const Trace trace = runner_.trace_on(sf::Device("cpu"));
+  std::vector<Row> rows;
+  for (const sf::Profile& profile : profiles) {
+    Row& row = rows.emplace_back(row_for(profile.device.name));
+    row.is_cpu = profile.device.is_cpu;
+    row.is_prediction = true;
+    row.problem = find_obstacle(trace, profile);
+    if (row.problem.empty()) row.predicted = row.times = predict(trace, profile);
+  }
+  return rows;
 }
 
 }  // namespace cli

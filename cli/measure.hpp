@@ -1,13 +1,12 @@
 // Timing one algorithm on one device, and checking its result.
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "workload.hpp"
+#include "runner.hpp"
 
 namespace cli {
-
-namespace sf = streamfuse;
 
 inline constexpr std::string_view serial_name = "serial";
 
@@ -18,33 +17,48 @@ struct Row {
   bool is_cpu = true;
   std::int64_t size = 0;
   double first_ms = 0;
-  double upload_ms = 0;
-  double run_ms = 0;
-  double download_ms = 0;
+  Times times{};
   double bytes = 0;  ///< Of the input and the result.
   double serial_ms = 0;
   bool checked = false;
   std::string result{};
-  std::string problem{};  ///< Why it is not checked.
+  std::string problem{};  ///< Why it is not checked, or for a prediction, why it would not hold.
+  /// The row is about another machine's device: nothing ran, and `times` are the model's.
+  bool is_prediction = false;
+  std::optional<Times> predicted{};
+  double operations = 0;
+  double intensity = 0;  ///< Operations for each byte that the kernels read and write.
 
-  double total_ms() const { return upload_ms + run_ms + download_ms; }
-  double gigabytes_per_second() const { return run_ms > 0 ? bytes / run_ms / 1e6 : 0; }
+  double total_ms() const { return times.total(); }
+  double gigabytes_per_second() const { return times.run > 0 ? bytes / times.run / 1e6 : 0; }
   double speed_up() const { return total_ms() > 0 ? serial_ms / total_ms() : 0; }
+  bool failed() const { return !is_prediction && !checked; }
+  /// The device, marked if it is a prediction or a CPU that might be taken for a GPU.
+  std::string label() const;
 };
 
 /// Runs the serial loop when it is made, and throws if the input does not suit the workload.
 class Trial {
  public:
-  Trial(const workloads::Workload& workload, const workloads::Column& input, std::int64_t columns);
+  /// The input must outlive it.
+  Trial(const workloads::Workload& workload, const Input& input);
 
   const Row& serial() const { return serial_; }
 
-  /// A device's failure is reported in its row. `result` is in host memory.
-  Row run_on(sf::Device device, sf::Array& result) const;
+  /// A device's failure is reported in its row.
+  Row run_on(sf::Device device);
+
+  /// The last run's, in host memory.
+  const sf::Array& result() const { return runner_.result(); }
+
+  /// A row for each of another machine's devices, from what the CPU launches here.
+  std::vector<Row> predict_for(std::span<const sf::Profile> profiles);
 
  private:
+  Row row_for(const std::string& device) const;
+
   const workloads::Workload& workload_;
-  sf::Array input_;
+  Runner runner_;
   workloads::Column expected_;
   double tolerance_ = 0;
   Row serial_;

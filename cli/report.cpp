@@ -3,116 +3,84 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace cli {
 
 namespace {
 
-std::string label(const Row& row) {
-  return row.is_cpu && row.device.starts_with("opencl") ? row.device + " (CPU)" : row.device;
-}
+constexpr std::string_view columns = "  {:<{}}{:>10}{:>10}{:>10}{:>10}{:>10}{:>11}{:>8}{:>10}  {:<8}{}";
 
 std::string milliseconds(double value) { return fmt::format("{:.{}f}", value, value < 10 ? 3 : 1); }
 
-/// Among one algorithm's rows, on the CPU or off it. Null if there is none.
-const Row* fastest(std::span<const Row> rows, const std::string& algorithm, bool is_cpu) {
-  const Row* best = nullptr;
-  for (const Row& row : rows) {
-    if (row.algorithm != algorithm || row.is_cpu != is_cpu) continue;
-    if (best == nullptr || row.total_ms() < best->total_ms()) best = &row;
-  }
-  return best;
+std::string measured_line(const Row& row, std::size_t width) {
+  return fmt::format(columns, row.label(), width, milliseconds(row.first_ms), milliseconds(row.times.upload),
+                     milliseconds(row.times.run), milliseconds(row.times.download),
+                     milliseconds(row.total_ms()), row.predicted ? milliseconds(row.predicted->total()) : "-",
+                     fmt::format("{:.1f}", row.gigabytes_per_second()),
+                     fmt::format("{:.2f}x", row.speed_up()), row.checked ? "ok" : "FAILED", row.result);
 }
 
-std::string verdict_without_gpu(std::span<const Row> rows) {
-  std::vector<std::string> winners;
-  for (const Row& row : rows) {
-    if (&row != fastest(rows, row.algorithm, true)) continue;
-    winners.push_back(row.device == serial_name
-                          ? fmt::format("{} as a serial loop", row.algorithm)
-                          : fmt::format("{} on {} ({:.1f}x)", row.algorithm, row.device, row.speed_up()));
-  }
-  return fmt::format("no GPU was measured; fastest are {}", fmt::join(winners, ", "));
+std::string predicted_line(const Row& row, std::size_t width) {
+  if (!row.predicted) return fmt::format("  {:<{}}  {}", row.label(), width, row.problem);
+  const auto about = [](double value) { return '~' + milliseconds(value); };
+  return fmt::format(columns, row.label(), width, "-", about(row.times.upload), about(row.times.run),
+                     about(row.times.download), "-", about(row.total_ms()), "-",
+                     fmt::format("~{:.2f}x", row.speed_up()), "-", "not run");
 }
 
-std::string verdict_with_gpu(std::span<const Row> rows) {
-  std::vector<std::string> pays;
-  std::vector<std::string> pays_if_resident;
-  std::vector<std::string> loses;
-  for (const Row& gpu : rows) {
-    if (&gpu != fastest(rows, gpu.algorithm, false)) continue;
-    const double host_ms = fastest(rows, gpu.algorithm, true)->total_ms();
-    const auto gain = [&](double ms) {
-      return fmt::format("{} ({}, {:.1f}x)", gpu.algorithm, gpu.device, host_ms / ms);
-    };
-    if (gpu.total_ms() < host_ms) {
-      pays.push_back(gain(gpu.total_ms()));
-    } else if (gpu.run_ms < host_ms) {
-      pays_if_resident.push_back(gain(gpu.run_ms));
-    } else {
-      loses.push_back(gpu.algorithm);
-    }
-  }
-  std::vector<std::string> clauses;
-  const auto add = [&](std::string_view opening, const std::vector<std::string>& items) {
-    if (!items.empty()) clauses.push_back(fmt::format("{} {}", opening, fmt::join(items, ", ")));
+nlohmann::ordered_json to_json(const Row& row) {
+  const auto known_if = [](bool is_known, const auto& value) {
+    return is_known ? nlohmann::ordered_json(value) : nlohmann::ordered_json();
   };
-  add("pays, copies counted, for", pays);
-  add("pays only if the data stays on it for", pays_if_resident);
-  add("does not pay for", loses);
-  return fmt::format("a GPU {}", fmt::join(clauses, "; "));
+  const auto measured = [&](const auto& value) { return known_if(!row.is_prediction, value); };
+  const auto modelled = [&](double value) { return known_if(row.predicted.has_value(), value); };
+  const Times predicted = row.predicted.value_or(Times());
+  nlohmann::ordered_json json{{"algorithm", row.algorithm},
+                              {"device", row.device},
+                              {"is_cpu", row.is_cpu},
+                              {"is_prediction", row.is_prediction},
+                              {"size", row.size},
+                              {"first_ms", measured(row.first_ms)},
+                              {"upload_ms", measured(row.times.upload)},
+                              {"run_ms", measured(row.times.run)},
+                              {"download_ms", measured(row.times.download)},
+                              {"total_ms", measured(row.total_ms())},
+                              {"predicted_upload_ms", modelled(predicted.upload)},
+                              {"predicted_run_ms", modelled(predicted.run)},
+                              {"predicted_download_ms", modelled(predicted.download)},
+                              {"predicted_total_ms", modelled(predicted.total())},
+                              {"gb_per_s", measured(row.gigabytes_per_second())},
+                              {"speed_up", measured(row.speed_up())},
+                              {"checked", row.checked},
+                              {"result", measured(row.result)}};
+  if (!row.problem.empty()) json["problem"] = row.problem;
+  return json;
 }
 
 }  // namespace
 
 std::string format_table(std::span<const Row> rows) {
-  constexpr std::string_view columns = "  {:<16}{:>10}{:>10}{:>10}{:>10}{:>10}{:>8}{:>10}  {:<8}{}\n";
+  std::size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.label().size());
+  const auto starts_a_table = [](const Row& row) { return row.device == serial_name && !row.is_prediction; };
   std::string text;
   for (const Row& row : rows) {
-    if (row.device == serial_name) {
+    if (starts_a_table(row)) {
       text += fmt::format("{} of {} elements (times in ms)\n", row.algorithm, row.size);
-      text += fmt::format(columns, "device", "first", "upload", "run", "download", "total", "GB/s",
-                          "speed-up", "check", "result");
+      text += fmt::format(columns, "device", width, "first", "upload", "run", "download", "total",
+                          "predicted", "GB/s", "speed-up", "check", "result\n");
     }
-    text += fmt::format(columns, label(row), milliseconds(row.first_ms), milliseconds(row.upload_ms),
-                        milliseconds(row.run_ms), milliseconds(row.download_ms), milliseconds(row.total_ms()),
-                        fmt::format("{:.1f}", row.gigabytes_per_second()),
-                        fmt::format("{:.2f}x", row.speed_up()), row.checked ? "ok" : "FAILED", row.result);
-    if (&row == &rows.back() || (&row + 1)->device == serial_name) text += '\n';
+    text += (row.is_prediction ? predicted_line(row, width) : measured_line(row, width)) + '\n';
+    if (&row == &rows.back() || starts_a_table(*(&row + 1))) text += '\n';
   }
   return text;
 }
 
 std::string format_json(std::span<const Row> rows) {
   auto list = nlohmann::ordered_json::array();
-  for (const Row& row : rows) {
-    list.push_back({{"algorithm", row.algorithm},
-                    {"device", row.device},
-                    {"is_cpu", row.is_cpu},
-                    {"size", row.size},
-                    {"first_ms", row.first_ms},
-                    {"upload_ms", row.upload_ms},
-                    {"run_ms", row.run_ms},
-                    {"download_ms", row.download_ms},
-                    {"total_ms", row.total_ms()},
-                    {"gb_per_s", row.gigabytes_per_second()},
-                    {"speed_up", row.speed_up()},
-                    {"checked", row.checked},
-                    {"result", row.result}});
-    if (!row.checked) list.back()["problem"] = row.problem;
-  }
+  for (const Row& row : rows) list.push_back(to_json(row));
   return list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
-}
-
-std::string verdict(std::span<const Row> rows) {
-  const auto failures = std::ranges::count(rows, false, &Row::checked);
-  if (failures > 0) {
-    return fmt::format("Verdict: none, since {} of these results failed the check.", failures);
-  }
-  const bool has_gpu = std::ranges::count(rows, false, &Row::is_cpu) > 0;
-  return fmt::format("Verdict: {}.", has_gpu ? verdict_with_gpu(rows) : verdict_without_gpu(rows));
 }
 
 }  // namespace cli

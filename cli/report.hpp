@@ -10,7 +10,4 @@ namespace cli {
 std::string format_table(std::span<const Row> rows);
 std::string format_json(std::span<const Row> rows);
 
-/// One line on whether a GPU paid.
-std::string verdict(std::span<const Row> rows);
-
 }  // namespace cli

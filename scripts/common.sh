@@ -21,7 +21,7 @@ library_packages=(g++ cmake ninja-build llvm-19-dev libsleef-dev libtbb-dev libf
   nlohmann-json3-dev libxxhash-dev libboost-dev libzstd-dev zlib1g-dev opencl-c-headers
   libzip-dev libhwy-dev libopenblas0-pthread libclblast1 ocl-icd-libopencl1 pocl-opencl-icd)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev libgmock-dev libboost-context-dev oclgrind clang-19 locales)
+test_packages=(libgtest-dev libgmock-dev libboost-context-dev oclgrind clang-19 locales chromium)
 # shellcheck disable=SC2034
 benchmark_packages=(ocl-icd-opencl-dev libomp-19-dev libthrust-dev)
 

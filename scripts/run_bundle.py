@@ -142,6 +142,15 @@ class Run:
         result = self.execute(([*command, f"--device={self.device}", *sizes, *options], {}))
         return result | {"rows": json.loads(report.read_text()) if report.exists() else []}
 
+    def placement(self) -> Result:
+        report = self.scratch / "placement.jsonl"
+        report.touch()
+        command = [str(BUNDLE / "bin/bench_placement"), f"--device=cpu,{self.device}", f"--json={report}"]
+        # The cases take longest, so they come last, where running out of time loses the least.
+        results = [self.execute(([*command, f"--part={parts}"], {})) for parts in ("split,chunks", "cases")]
+        worst = next((result for result in results if result["status"] != "passed"), results[0])
+        return worst | {"rows": [json.loads(line) for line in report.read_text().splitlines()]}
+
 
 # Each with its share of the time. What one leaves unused goes to those after it.
 PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
@@ -153,6 +162,7 @@ PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
     "peers": (3, lambda run: run.benchmark([26, 10])),
     "arrays": (2, lambda run: run.benchmark([24], "--suite=array")),
     "algorithms": (3, lambda run: run.benchmark([24, 16], "--suite=algorithm")),
+    "placement": (4, Run.placement),
 }
 
 

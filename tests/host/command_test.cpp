@@ -1,10 +1,11 @@
 // The command, run as a user would. These need an OpenCL device.
 #include <nlohmann/json.hpp>
 
-#include "report.hpp"
+#include "support/example_profiles.hpp"
 #include "support/records.hpp"
 #include "support/support.hpp"
 #include "support/system.hpp"
+#include "verdict.hpp"
 
 namespace support {
 namespace {
@@ -56,6 +57,24 @@ TEST_F(Command, ListsDevices) {
   EXPECT_GT(cpu.at("memory_bytes"), 0);
 }
 
+TEST_F(Command, ShowsProfilesAndMeasuresThemAgain) {
+  const auto listing = [&](const std::string& options) {
+    return shell("STREAMFUSE_CACHE_DIR=" + folder / "cache" + " streamfuse devices " + options).output;
+  };
+  EXPECT_THAT(listing(""), HasSubstr("compute-bound above "));
+  const std::string stored = listing("--json");
+  EXPECT_EQ(sf::parse_profiles(stored).size(), sf::devices().size());
+  EXPECT_EQ(listing("--json"), stored);
+  EXPECT_NE(listing("--json --measure"), stored);
+}
+
+TEST_F(Command, ListsADeviceThatCannotBeMeasured) {
+  const std::string command =
+      "STREAMFUSE_MEMORY_LIMIT=1 STREAMFUSE_CACHE_DIR=" + folder / "cache" + " streamfuse devices";
+  EXPECT_THAT(shell(command).output, testing::ContainsRegex("opencl:0 .*it could not be measured: .*memory"));
+  EXPECT_THAT(shell(command + " --json").output, HasSubstr("\"reason\": \"it could not be measured: "));
+}
+
 TEST_F(Command, SaysWhatWasTriedForAMissingBackEnd) {
   const Finished finished = shell("OCL_ICD_VENDORS=" + folder / "" + " streamfuse devices");
   EXPECT_EQ(finished.status, 0);
@@ -80,6 +99,47 @@ TEST_F(Command, TableLabelsAnOpenclCpuAndEndsWithAVerdict) {
   EXPECT_THAT(finished.output, HasSubstr(" (CPU) "));
   EXPECT_THAT(finished.output, testing::ContainsRegex("\nVerdict: [^\n]*\n$"));
   EXPECT_EQ(finished.errors, "");
+}
+
+TEST_F(Command, PredictsBesideWhatItMeasures) {
+  const json all =
+      rows("compare cumsum --size 5000 --device cpu --device opencl:0 --device auto --device cpu+opencl:0");
+  ASSERT_EQ(all.size(), 5);
+  EXPECT_TRUE(all[0].at("predicted_total_ms").is_null());
+  EXPECT_EQ(all[1].at("predicted_upload_ms"), 0);
+  EXPECT_GT(all[1].at("predicted_run_ms"), 0);
+  EXPECT_GT(all[2].at("predicted_upload_ms"), 0);
+  EXPECT_GT(all[2].at("predicted_download_ms"), 0);
+  EXPECT_EQ(all[3].at("predicted_total_ms"), all[1].at("predicted_total_ms"));
+  EXPECT_EQ(all[3].at("is_cpu"), true);
+  EXPECT_EQ(all[4].at("is_cpu"), all[2].at("is_cpu"));
+  EXPECT_TRUE(all[4].at("predicted_total_ms").is_null());
+}
+
+TEST_F(Command, PredictionsForAnotherMachineAreNeitherMeasuredNorChecked) {
+  const auto profiles = rented_machine();
+  write_file(folder / "there.json", sf::format_profiles(profiles));
+  const std::string arguments = "compare cumsum --size 100000 --device cpu --predict there.json";
+  const json gpu = rows(arguments).back();
+  EXPECT_EQ(gpu.at("device"), "cuda:0");
+  EXPECT_EQ(gpu.at("is_prediction"), true);
+  EXPECT_EQ(gpu.at("checked"), false);
+  EXPECT_TRUE(gpu.at("total_ms").is_null());
+  EXPECT_DOUBLE_EQ(gpu.at("predicted_upload_ms"), 1e3 * sf::predict_upload(400000, profiles[1]));
+  const std::string table = run(arguments).output;
+  EXPECT_THAT(table, HasSubstr("cuda:0 (predicted) "));
+  EXPECT_THAT(table, HasSubstr("Verdict: no GPU was measured"));
+  EXPECT_THAT(
+      table,
+      HasSubstr("Prediction for there.json, not measured: beside the best CPU there or here, a GPU would "));
+}
+
+TEST_F(Command, SaysWhereTheDataWouldNotFit) {
+  auto profiles = rented_machine();
+  profiles[1].device.memory_bytes = 6 << 20;
+  write_file(folder / "there.json", sf::format_profiles(profiles));
+  EXPECT_THAT(run("compare sum cumsum --size 1048576 --device cpu --predict there.json").output,
+              testing::EndsWith("; on cuda:0 the data would not fit for cumsum.\n"));
 }
 
 TEST_F(Command, WritesResults) {
@@ -134,6 +194,8 @@ TEST_F(Command, BadInputGetsAnErrorAndNoOutput) {
   expect_refusal("repeat --input counts.npy", "element 1 is -2");
   expect_refusal("stencil --input counts.npy", "stencil takes a matrix, but the input has the shape (2)");
   expect_refusal("sum --device tpu", "there is no device 'tpu'");
+  expect_refusal("sum --predict text.npy", "cannot read the profiles in 'text.npy'");
+  expect_refusal("sum --html absent/page.html", "there is no folder 'absent'");
   expect_refusal("median", "there is no algorithm 'median'");
   expect_refusal("sum cumsum", "exactly one algorithm");
   expect_refusal("sum --size 1000000000000", "out of memory");
@@ -170,15 +232,32 @@ TEST(Check, FindsWrongResults) {
   EXPECT_THAT(cli::find_difference(std::vector{1}, std::vector{1, 2}, 0), HasSubstr("it gave 1 elements"));
 }
 
+TEST(Check, APredictedGpuMustBeatTheBestCpuThereOrHere) {
+  const auto verdict = [](double here_ms, double there_ms) {
+    return cli::predicted_verdict(
+        std::vector<cli::Row>{
+            {.algorithm = "sum", .device = "cpu", .times = {.run = here_ms}, .checked = true},
+            {.algorithm = "sum", .device = "cpu", .times = {.run = there_ms}, .is_prediction = true},
+            {.algorithm = "sum",
+             .device = "cuda:0",
+             .is_cpu = false,
+             .times = {2, 1},
+             .is_prediction = true}},
+        "there.json");
+  };
+  EXPECT_THAT(verdict(9, 6), HasSubstr("would pay, copies counted, for sum (cuda:0, 2.0x)."));
+  EXPECT_THAT(verdict(2, 6), HasSubstr("would pay only if the data stays on it for sum (cuda:0, 2.0x)."));
+  EXPECT_THAT(verdict(9, 0.5), HasSubstr("would not pay for sum."));
+}
+
 TEST(Check, VerdictCountsTheCopies) {
   const auto verdict = [](double upload_ms, double run_ms) {
     return cli::verdict(
-        std::vector<cli::Row>{{.algorithm = "sum", .device = "cpu", .run_ms = 4, .checked = true},
+        std::vector<cli::Row>{{.algorithm = "sum", .device = "cpu", .times = {.run = 4}, .checked = true},
                               {.algorithm = "sum",
                                .device = "cuda:0",
                                .is_cpu = false,
-                               .upload_ms = upload_ms,
-                               .run_ms = run_ms,
+                               .times = {upload_ms, run_ms},
                                .checked = true}});
   };
   EXPECT_EQ(verdict(1, 1), "Verdict: a GPU pays, copies counted, for sum (cuda:0, 2.0x).");
