@@ -24,6 +24,11 @@ void time_into(Row& row, const auto& once) {
   row.times = median_times(samples);
 }
 
+void count_work(Row& row, const Trace& trace) {
+  row.operations = trace.sum([](const sf::Work& work) { return work.operations.total(); });
+  row.intensity = row.operations / std::max(1.0, trace.sum([](const sf::Work& work) { return work.bytes; }));
+}
+
 /// Empty if a device of this profile could do the whole run at once.
 std::string find_obstacle(const Trace& trace, const sf::Profile& profile) {
   const auto needs = [](double bytes, std::string_view what, std::uint64_t limit) {
@@ -122,8 +127,7 @@ Row Trial::run_on(sf::Device device) {
 
   for (const auto& launch : trace.launches) row.is_cpu &= launch.device.info().is_cpu;
   row.predicted = predict(trace, device);
-  row.operations = trace.sum([](const sf::Work& work) { return work.operations.total(); });
-  row.intensity = row.operations / std::max(1.0, trace.sum([](const sf::Work& work) { return work.bytes; }));
+  count_work(row, trace);
   return row;
 }
 
@@ -135,6 +139,7 @@ std::vector<Row> Trial::predict_for(std::span<const sf::Profile> profiles) {
     Row& row = rows.emplace_back(row_for(profile.device.name));
     row.is_cpu = profile.device.is_cpu;
     row.is_prediction = true;
+    count_work(row, trace);
     row.problem = find_obstacle(trace, profile);
     if (row.problem.empty()) row.predicted = row.times = predict(trace, profile);
   }

@@ -120,46 +120,31 @@ std::string stacked_bars(std::span<const Row> rows) {
   return fmt::format(R"(<ul class="bars">{}</ul>)", items);
 }
 
-std::string roofline_chart(std::span<const Series> all) {
+std::string roofline_chart(const Series& series) {
   const auto reached = [](const Row& row) {
     return Point{row.intensity, 1e3 * row.operations / row.times.run};
   };
-  std::vector<Point> extent = all_points(all, reached);
-  double least = 0.1;
-  double most = 100;
-  const auto include = [&](double intensity) {
-    if (intensity > 0) least = std::min(least, intensity);
-    most = std::max(most, intensity);
-  };
-  for (const Point point : extent) include(point.x);
-  for (const Series& series : all) {
-    if (series.profile != nullptr) include(series.profile->compute_bound_intensity());
+  const sf::Profile& profile = *series.profile;
+  const double ridge = profile.compute_bound_intensity();
+  std::vector<Point> extent = points_of(series.rows, reached);
+  double least = ridge / 10;
+  double most = ridge * 10;
+  for (const Point point : extent) {
+    if (point.x > 0) least = std::min(least, point.x);
+    most = std::max(most, point.x);
   }
-  const auto roof = [&](const sf::Profile& profile) {
-    return std::array{Point{least, least * profile.memory_bandwidth()},
-                      Point{profile.compute_bound_intensity(), profile.arithmetic.float32},
-                      Point{most, profile.arithmetic.float32}};
-  };
-  for (const Series& series : all) {
-    if (series.profile != nullptr) std::ranges::copy(roof(*series.profile), std::back_inserter(extent));
-  }
+  const std::array roof{Point{least, least * profile.memory_bandwidth()},
+                        Point{ridge, profile.arithmetic.float32}, Point{most, profile.arithmetic.float32}};
+  std::ranges::copy(roof, std::back_inserter(extent));
 
   Plot plot({"operations for each byte"}, {"operations each second"}, extent);
-  std::string keys;
-  for (const Series& series : all) {
-    if (series.profile == nullptr) continue;
-    plot.line(roof(*series.profile), series.style);
-    keys += keyed(series, fmt::format("{} is compute-bound above {:.1f}", series.first.label(),
-                                      series.profile->compute_bound_intensity()));
-    add_dots(plot, series, reached);
-  }
-  for (const Series& series : all) {
-    if (series.profile == nullptr) continue;
-    for (const Row& row : series.rows) plot.label(reached(row), row.algorithm);
-  }
+  plot.line(roof, series.style);
+  add_dots(plot, series, reached);
+  for (const Row& row : series.rows) plot.label(reached(row), row.algorithm);
   return plot.svg("roofline",
-                  "Each device's limits of memory and arithmetic, and what the algorithms reached") +
-         key_list(keys);
+                  "The device's limits of memory and arithmetic, and what the algorithms reached") +
+         key_list(
+             keyed(series, fmt::format("{} is compute-bound above {:.1f}", series.first.label(), ridge)));
 }
 
 std::string accuracy_chart(std::span<const Series> all) {

@@ -21,8 +21,8 @@ std::string scaling_chart(std::span<const Series> all);
 /// Upload, run and download, for one algorithm at one size.
 std::string stacked_bars(std::span<const Row> rows);
 
-/// Each device's limits, and what it reached in its rows.
-std::string roofline_chart(std::span<const Series> all);
+/// The limits in a device's profile, and what it reached in its rows.
+std::string roofline_chart(const Series& series);
 /// Predicted against measured time.
 std::string accuracy_chart(std::span<const Series> all);
 

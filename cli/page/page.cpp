@@ -49,7 +49,10 @@ std::string describe(const Series& series) {
                      device.is_cpu && device.name != "cpu" ? ". A CPU, not a GPU" : "");
 }
 
-std::string verdict_box(std::string_view style, const std::string& text) {
+/// With a line for each clause.
+std::string verdict_box(std::string_view style, std::string text) {
+  for (std::size_t end = text.find("); "); end != std::string::npos; end = text.find("); ", end))
+    text[end + 2] = '\n';
   return fmt::format(R"(<p class="verdict {}">{}</p>)", style, escape(text));
 }
 
@@ -76,11 +79,14 @@ std::string format_page(const Findings& findings) {
                               // The serial loop has no copies, and its bar would often dwarf the others.
                               fmt::arg("bars", stacked_bars(rows.subspan(1))));
   }
+  std::string rooflines;
+  for (const Series& series : fill(all, findings.rows)) {
+    if (series.profile != nullptr) rooflines += R"(<div class="card">)" + roofline_chart(series) + "</div>";
+  }
   return fmt::format(fmt::runtime(sf::embedded::page), fmt::arg("style", sf::embedded::style),
                      fmt::arg("input", escape(findings.input.value_or("generated data"))),
                      fmt::arg("verdicts", verdicts), fmt::arg("devices", devices),
-                     fmt::arg("algorithms", algorithms),
-                     fmt::arg("roofline", roofline_chart(fill(all, findings.rows))),
+                     fmt::arg("algorithms", algorithms), fmt::arg("rooflines", rooflines),
                      fmt::arg("accuracy", accuracy_chart(fill(all, every_size))));
 }
 

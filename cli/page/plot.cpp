@@ -85,23 +85,24 @@ void Plot::line(std::span<const Point> points, std::string_view style) {
 void Plot::dot(Point point, std::string_view style, std::string_view tip, double radius) {
   if (!can_show(point)) return;
   const Point at = to_pixels(point);
+  taken_.push_back({{at.x - radius, at.y}, 2 * radius});
   marks_ += fmt::format(R"(<circle class="{}" cx="{:.1f}" cy="{:.1f}" r="{}"><title>{}</title></circle>)",
                         style, at.x, at.y, radius, escape(tip));
 }
 
 void Plot::label(Point point, std::string_view text) {
   if (!can_show(point)) return;
-  constexpr double line_height = 12;
+  constexpr double line_height = 9.5;
   const double length = 6.5 * static_cast<double>(text.size());
   const Point at = to_pixels(point);
   for (const double start : {at.x + 8, at.x - 8 - length}) {
-    const bool collides = std::ranges::any_of(labels_, [&](const auto& other) {
+    const bool collides = std::ranges::any_of(taken_, [&](const auto& other) {
       const auto& [place, other_length] = other;
       return std::abs(place.y - at.y) < line_height && start < place.x + other_length &&
              place.x < start + length;
     });
     if (collides || start < left || start + length > width) continue;
-    labels_.push_back({{start, at.y}, length});
+    taken_.push_back({{start, at.y}, length});
     marks_ += start > at.x ? text_at({start, at.y + 4}, "start", text)
                            : text_at({start + length, at.y + 4}, "end", text);
     return;

@@ -24,7 +24,7 @@ class Plot {
 
   void line(std::span<const Point> points, std::string_view style);
   void dot(Point point, std::string_view style, std::string_view tip, double radius = 3);
-  /// Beside the point, or nowhere if other labels have taken the room.
+  /// Beside the point, or nowhere if dots and other labels have taken the room.
   void label(Point point, std::string_view text);
 
   std::string svg(std::string_view kind, std::string_view description) const;
@@ -34,7 +34,7 @@ class Plot {
 
   Point low_;  ///< Of the axes, as logarithms.
   Point high_;
-  std::vector<std::pair<Point, double>> labels_;  ///< Where each starts, and its width.
+  std::vector<std::pair<Point, double>> taken_;  ///< Where each dot and label starts, and its width.
   std::string marks_;
 };
 

@@ -80,7 +80,7 @@ TEST_F(Page, DrawsItsChartsAndKeepsHostileNamesAsText) {
   EXPECT_THAT(found.value("devices", ""), HasSubstr("opencl:0 (CPU): "));
   // Two algorithms, at four sizes, for the serial loop, two devices and two profiles.
   const json counts{{"lines", 10},       {"dashed_lines", 4},      {"dots", 40},   {"notes", 10},
-                    {"bars", 8},         {"predicted_uploads", 2}, {"roofs", 4},   {"reached", 4},
+                    {"bars", 8},         {"predicted_uploads", 2}, {"roofs", 4},   {"reached", 8},
                     {"predictions", 16}, {"foreign", 0},           {"fetched", 0}, {"overflow", 0}};
   for (const auto& count : counts.items()) EXPECT_EQ(found.at(count.key()), count.value()) << count.key();
   EXPECT_NE(inspect("--blink-settings=preferredColorScheme=0").at("background"), found.at("background"));
