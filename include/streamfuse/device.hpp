@@ -26,10 +26,10 @@ struct MissingBackend {
   std::string reason;  ///< What was tried, and how it failed.
 };
 
-/// Where work runs: "auto", "cpu", "cuda:N" or "opencl:N".
+/// Where work runs: "auto", "cpu", "cuda:N", "opencl:N", or several together, such as "cpu+cuda:0".
 class Device {
  public:
-  /// "auto": where the data already is.
+  /// "auto": wherever the cost model says is quickest.
   Device() = default;
 
   /// Throws if this machine has no such device.
@@ -42,7 +42,7 @@ class Device {
   /// Throws for "auto".
   const DeviceInfo& info() const;
 
-  /// Returns when all the work given to this device has finished.
+  /// Returns when all the work given to this device has finished. For "auto", that is on any that it chose.
   void wait() const;
 
   runtime::Device* get() const { return device_; }

@@ -122,8 +122,11 @@ Array Array::to(Device device) const {
     return *this;
   }
   Dense dense = read_dense(*this);
-  if (place_of(device).is_host()) dense.data->history.note_read();
-  if (&place_of(device) != &dense.data->nearest()) dense.data = copy_for(device, *dense.data);
+  const bool goes_home = place_of(device).is_host();
+  if (goes_home) dense.data->history.note_read();
+  if (goes_home ? !dense.data->is_on_host() : &place_of(device) != &dense.data->nearest()) {
+    dense.data = copy_for(device, *dense.data);
+  }
   dense.device = device;
   return array_of(dense);
 }

@@ -50,18 +50,18 @@ class Unseen {
   WorkLog log_;
 };
 
-/// Two chains of steps that no compiler can shorten, and that keep floats at 1.
+/// Two chains of steps that no compiler can shorten, and that keep floats at 0.
 template <class T>
 auto churn(const Var<std::int64_t>& index) {
   constexpr int rounds = 48;
-  Var<T> a = cast<T>(index >= 0);
+  Var<T> a = cast<T>(index == -1);
   Var<T> b = a;
-  Var<T> c = cast<T>(index != -1);
+  Var<T> c = cast<T>(index == -2);
   Var<T> d = c;
   const auto step = [](Var<T>& x, Var<T>& y) {
     if constexpr (std::is_floating_point_v<T>) {
       x = x * y;
-      y = y * x;
+      y = y + x;
     } else {
       x = x + y;
       y = y ^ x;
@@ -188,7 +188,7 @@ class Meter {
 
   template <class T>
   double arithmetic_rate() const {
-    // A device that flushes subnormals can be measured too, and there is nothing here to contract.
+    // A device that flushes subnormals can be measured too, and contracting these steps saves none.
     const FastMathScope any_device;
     const auto prepare = [](std::int64_t size) {
       return [values = iota(size).map([](auto index) { return churn<T>(index); })] {
