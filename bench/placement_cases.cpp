@@ -147,8 +147,9 @@ void measure_cases(std::span<const workloads::Workload* const> algorithms,
     fmt::print("{:<10}{:>10} {:<9}{:>12}{:>12}{:>8}{:>12}{:>12}{:>9}\n", "(ms)", "size", "device",
                "predicted", "measured", "error", "pred. run", "meas. run", "launches");
     for (const auto* workload : algorithms) {
-      if (workload != &workloads::matmul || size <= largest_product)
+      if (workload != &workloads::matmul || size <= largest_product) {
         measure_case(*workload, size, devices, score, json);
+      }
     }
     report(score, size, json);
   }

@@ -125,8 +125,9 @@ bool report(const CompareOptions& options, const Findings& findings, const sf::A
     fmt::print("{}", format_json(findings.rows));
   } else {
     fmt::print("{}{}\n", format_table(findings.rows), verdict(failures.empty() ? findings.rows : failures));
-    if (failures.empty() && options.predict)
+    if (failures.empty() && options.predict) {
       fmt::print("{}\n", predicted_verdict(findings.rows, *options.predict));
+    }
   }
   for (const Row& row : failures) {
     fmt::print(stderr, "streamfuse: {} on {} failed, with {} elements: {}\n", row.algorithm, row.device,

@@ -60,8 +60,9 @@ std::string verdict_with_gpu(std::span<const Row> rows, std::string_view pay, st
   std::vector<std::string> clauses;
   const auto add = [&](std::string_view verb, std::string_view condition,
                        const std::vector<std::string>& items) {
-    if (!items.empty())
+    if (!items.empty()) {
       clauses.push_back(fmt::format("{}{} for {}", verb, condition, fmt::join(items, ", ")));
+    }
   };
   add(pay, ", copies counted,", pays);
   add(pay, " only if the data stays on it", pays_if_resident);

@@ -130,7 +130,8 @@ function(add_placement_runs label gpu)
   add_run(${label}-gpus placement LABEL ${label} FILES parts WITH ${with} ${unequal} STREAMFUSE_DEVICE=${gpu}:0+${gpu}:1)
   add_run(${label}-trio placement LABEL ${label} FILES parts
     WITH ${with} ${unequal} STREAMFUSE_DEVICE=cpu+${gpu}:0+${gpu}:1 STREAMFUSE_MEMORY_LIMIT=40000)
-  add_run(${label}-chunks placement LABEL ${label} FILES parts memory WITH ${with} STREAMFUSE_MEMORY_LIMIT=40000)
+  add_run(${label}-chunks placement LABEL ${label} FILES parts WITH ${with} STREAMFUSE_MEMORY_LIMIT=40000)
+  add_run(${label}-full placement LABEL ${label} FILES memory WITH ${with} STREAMFUSE_MEMORY_LIMIT=600000)
   add_run(${label}-auto placement LABEL ${label} FILES auto
     WITH ${with} STREAMFUSE_DEVICE=auto "STREAMFUSE_TEST_GPUS=${gpu}:0 100 1e9")
 endfunction()

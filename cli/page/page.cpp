@@ -33,8 +33,9 @@ std::vector<Series> fill(std::vector<Series> all, std::span<const Row> rows,
                          std::string_view algorithm = "") {
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Row& row = rows[index];
-    if (row.problem.empty() && (algorithm.empty() || row.algorithm == algorithm))
+    if (row.problem.empty() && (algorithm.empty() || row.algorithm == algorithm)) {
       all[index % all.size()].rows.push_back(row);
+    }
   }
   for (Series& series : all) std::ranges::sort(series.rows, {}, &Row::size);
   return all;
@@ -51,8 +52,9 @@ std::string describe(const Series& series) {
 
 /// With a line for each clause.
 std::string verdict_box(std::string_view style, std::string text) {
-  for (std::size_t end = text.find("); "); end != std::string::npos; end = text.find("); ", end))
+  for (std::size_t end = text.find("); "); end != std::string::npos; end = text.find("); ", end)) {
     text[end + 2] = '\n';
+  }
   return fmt::format(R"(<p class="verdict {}">{}</p>)", style, escape(text));
 }
 
@@ -64,8 +66,9 @@ std::string format_page(const Findings& findings) {
   std::ranges::copy(findings.smaller_rows, std::back_inserter(every_size));
 
   std::string verdicts = verdict_box("measured", verdict(findings.rows));
-  if (!findings.profiles.empty())
+  if (!findings.profiles.empty()) {
     verdicts += verdict_box("predicted", predicted_verdict(findings.rows, findings.profile_file));
+  }
   std::string devices;
   for (const Series& series : all) devices += keyed(series, describe(series));
   std::string algorithms;

@@ -24,8 +24,9 @@ bool can_show(Point point) { return point.x > 0 && point.y > 0 && std::isfinite(
 std::vector<double> ticks(double low, double high) {
   const int step = static_cast<int>(std::ceil((high - low) / 7));
   std::vector<double> values;
-  for (int power = static_cast<int>(std::ceil(low)); power <= high; power += step)
+  for (int power = static_cast<int>(std::ceil(low)); power <= high; power += step) {
     values.push_back(std::pow(10, power));
+  }
   return values;
 }
 

@@ -90,7 +90,8 @@ nb::dlpack::dtype to_dlpack_type(sf::Type type) {
 std::pair<int, int> dlpack_device(sf::Device device) {
   const std::string name = device.name();
   const std::size_t colon = name.find(':');
-  if (colon == std::string::npos) return {nb::device::cpu::value, 0};
+  // Devices together keep their arrays in host memory.
+  if (colon == std::string::npos || name.find('+') != std::string::npos) return {nb::device::cpu::value, 0};
   return {name.starts_with("cuda") ? nb::device::cuda::value : nb::device::opencl::value,
           std::stoi(name.substr(colon + 1))};
 }

@@ -76,7 +76,7 @@ class NamespaceInfo:
         """The standard's types that the device can compute with."""
         name = device or self.default_device()
         has_doubles = name in ("auto", "cpu") or any(
-            each["name"] == name and "fp64" in each["features"] for each in _core.devices()
+            each["name"] in name.split("+") and "fp64" in each["features"] for each in _core.devices()
         )
         return {
             each: np.dtype(each)

@@ -26,7 +26,7 @@ def to_numpy(x: sf.Array, dtype: Any, copy: bool | None) -> np.ndarray[Any, Any]
 
 
 def share(host: np.ndarray[Any, Any], device: str | None) -> sf.Array:
-    if device not in (None, "auto", "cpu"):
+    if _core.dlpack_device(device or "auto") != _core.dlpack_device("cpu"):
         raise ValueError(f"asarray: host memory cannot go to {device} without a copy")
     return _core.share(host, device or "auto")
 

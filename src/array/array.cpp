@@ -122,9 +122,10 @@ Array Array::to(Device device) const {
     return *this;
   }
   Dense dense = read_dense(*this);
-  const bool goes_home = place_of(device).is_host();
-  if (goes_home) dense.data->history.note_read();
-  if (goes_home ? !dense.data->is_on_host() : &place_of(device) != &dense.data->nearest()) {
+  runtime::Device& place = place_of(device);
+  if (place.is_host()) dense.data->history.note_read();
+  const bool stays_on_host = place.is_host() || dense.data->bytes() > place.info().largest_buffer_bytes;
+  if (stays_on_host ? !dense.data->is_on_host() : &place != &dense.data->nearest()) {
     dense.data = copy_for(device, *dense.data);
   }
   dense.device = device;

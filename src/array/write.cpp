@@ -91,11 +91,18 @@ void write_view(Array& target, const Array& value) {
   state.storage->was_written = true;
 }
 
+/// The target's own, unless "auto" has left it on a GPU.
+Device voting_device(const Array& target) {
+  const Value& value = *view_of(target).value;
+  const bool is_away = value.device.is_auto() && value.data && !value.data->is_on_host();
+  return is_away ? Device(&value.data->nearest()) : value.device;
+}
+
 /// Of equal offsets the last wins. Where stores have no order, a vote in scratch memory finds it,
 /// and then they all write its value.
 void scatter(const Array& base, const Array& offsets, const Array& value, bool may_repeat) {
   Array source = fitted(value, base);
-  const Device device = base.device();
+  const Device device = voting_device(base);
   const bool is_ordered = may_repeat && runtime::place_of(device).is_host();
   if (may_repeat && !is_ordered && base.size() > 1 && value.size() > 1) {
     if (base.size() > UINT32_MAX) {

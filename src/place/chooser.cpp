@@ -233,6 +233,10 @@ void Chooser::note_failure(const Task& task, const runtime::Device& device) {
   failed.insert(failed.end(), device.members().begin(), device.members().end());
   failed.push_back(&device);
   std::erase(failed, &runtime::host());
+  // Waiting for it would fail too.
+  for (std::size_t index = 1; index < machine_->devices.size(); ++index) {
+    if (std::ranges::count(failed, machine_->devices[index]) > 0) ever_chosen &= ~plan::only(index);
+  }
 }
 
 }  // namespace streamfuse::place

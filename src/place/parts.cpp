@@ -3,20 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <streamfuse/error.hpp>
 
-#include "base/layout.hpp"
+#include "base/fail.hpp"
 #include "place/side_by_side.hpp"
-#include "plan/part_kernel.hpp"
 #include "runtime/registry.hpp"
-#include "runtime/relay.hpp"
 #include "runtime/workers.hpp"
 
 namespace streamfuse::place {
 
 using runtime::Launch;
 using runtime::Outcome;
-using runtime::Relay;
 
 namespace {
 
@@ -29,201 +25,49 @@ constexpr std::int64_t shortest_round = 1 << 16;
 /// Below this, halving the parts again will not make them fit.
 constexpr std::int64_t shortest_tried = 64;
 
-bool scatters(const ir::Kernel& kernel) { return kernel.scatter != ir::Scatter::none; }
-bool expands(const ir::Kernel& kernel) { return kernel.source == ir::Source::expansion; }
-
-std::size_t bins_bytes(const Launch& launch) {
-  return byte_count(launch.bins, launch.kernel.scatter == ir::Scatter::max ? 4 : 8);
-}
-
-/// Half of a GPU's room is left for what its kernels need besides.
-std::int64_t choose_round_length(const Launch& launch, std::span<runtime::Data* const> tables,
-                                 std::span<const Share> shares) {
-  const ir::Kernel& kernel = launch.kernel;
-  const auto element =
-      static_cast<double>(itemsize(kernel.inputs) + (scatters(kernel) ? 0 : itemsize(kernel.outputs)));
-  auto fixed = static_cast<double>(gpu_lanes * bins_bytes(launch));
-  for (const runtime::Data* table : tables) fixed += static_cast<double>(table->bytes());
-
-  auto length = static_cast<double>(
-      std::min(launch.size, std::max(divide_up(launch.size, least_rounds), shortest_round)));
-  for (const Share& share : shares) {
-    const DeviceInfo& info = share.device->info();
-    const double room = std::min({(static_cast<double>(info.memory_bytes) - fixed) / (2 * gpu_lanes),
-                                  static_cast<double>(info.largest_buffer_bytes) / 2,
-                                  share.device->is_host() ? largest_host_part_bytes : largest_part_bytes});
-    if (element > 0) length = std::min(length, room / element / share.fraction);
-  }
-  return std::max<std::int64_t>(std::llround(length), std::min(launch.size, shortest_tried));
-}
-
-template <class T>
-void fold_bins(void* into, const void* part, std::int64_t bins, const auto& combine) {
-  const std::span totals(static_cast<T*>(into), bins);
-  std::transform(totals.begin(), totals.end(), static_cast<const T*>(part), totals.begin(), combine);
-}
-
-/// What the lanes of one launch have in common.
-struct Progress {
-  Progress(const Launch& launch, std::int64_t parts)
-      : folds(launch),
-        counts(launch),
-        totals(launch.kernel.sink == ir::Sink::reduce ? launch.kernel.fold.size() : 0, parts) {}
-
-  void note_failure(std::int64_t part) {
-    folds.abandon(part);
-    counts.abandon(part);
-    const std::scoped_lock lock(mutex);
-    if (part > failed_part) return;
-    failed_part = part;
-    failure = std::current_exception();
-  }
-
-  Relay folds;
-  Relay counts;
-  ir::Columns totals;
-  std::mutex mutex;
-  std::atomic<std::int64_t> failed_part = size_limit;
-  std::exception_ptr failure;
-};
-
-/// Runs one lane's parts. The launch's tables are the host's.
-class Runner {
- public:
-  Runner(const Launch& launch, const Parts::Lane& lane, Progress& progress)
-      : launch_(launch),
-        whole_(launch.kernel),
-        lane_(lane),
-        device_(*lane.device),
-        progress_(progress),
-        kernel_(whole_) {}
-
-  void run(std::int64_t part, std::int64_t first, std::int64_t count) {
-    count_ = count;
-    if (count > 0) load(first);
-    if (whole_.sink == ir::Sink::reduce) {
-      const List<Bits> total = total_of(kernel_.after({}));
-      for (std::size_t member = 0; member < total.size(); ++member) {
-        progress_.totals[member][part] = total[member];
-      }
-    } else if (scatters(whole_)) {
-      scatter();
-    } else {
-      store(part, first);
-    }
-  }
-
- private:
-  void load(std::int64_t first) {
-    std::int64_t from = first;
-    std::int64_t first_start = 0;
-    parents_ = count_;
-    if (expands(whole_)) {
-      const std::span starts(static_cast<const std::int64_t*>(launch_.inputs.front()), launch_.parents);
-      const auto begin = std::ranges::upper_bound(starts, first) - 1;
-      from = begin - starts.begin();
-      parents_ = std::ranges::lower_bound(starts, first + count_) - begin;
-      first_start = *begin;
-      starts_.resize(parents_ + ir::expansion_slack);
-      std::transform(begin, begin + parents_, starts_.begin(),
-                     [&](std::int64_t start) { return std::max<std::int64_t>(start - first, 0); });
-    }
-    kernel_.start_at(first, first_start);
-
-    inputs_.clear();
-    for (std::size_t index = 0; index < whole_.inputs.size(); ++index) {
-      const std::size_t itemsize = whole_.inputs[index].itemsize();
-      void* const host = expands(whole_) && index == 0
-                             ? static_cast<void*>(starts_.data())
-                             : static_cast<char*>(launch_.inputs[index]) + (from * itemsize);
-      inputs_.push_back(device_.is_host() ? host : lane_.inputs[index].get());
-      if (!device_.is_host()) device_.upload_aside(inputs_.back(), host, parents_ * itemsize);
-    }
-  }
-
-  Outcome launch(const ir::Kernel& kernel, std::span<void* const> outputs) {
-    if (count_ == 0) return {};
-    Outcome outcome =
-        device_.run({kernel, count_, parents_, inputs_, lane_.tables, outputs, 1, launch_.bins});
-    device_.wait();
-    return outcome;
-  }
-
-  List<Bits> total_of(const ir::Kernel& kernel) {
-    return count_ == 0 ? whole_.fold.identity
-                       : ir::Interpreter(whole_, launch_.tables).reduce(launch(kernel, {}).totals);
-  }
-
-  void* output_at(std::size_t index, std::int64_t position) const {
-    return static_cast<char*>(launch_.outputs[index]) + (position * whole_.outputs[index].itemsize());
-  }
-
-  void store(std::int64_t part, std::int64_t first) {
-    Relay::Total before;
-    if (whole_.fold.size() > 0) {
-      before.fold = total_of(kernel_.total());
-      if (!progress_.folds.pass(part, before)) return;
-    }
-    List<void*, 2> outputs;
-    for (std::size_t index = 0; index < whole_.outputs.size(); ++index) {
-      outputs.push_back(lane_.outputs.empty() ? output_at(index, first) : lane_.outputs[index].get());
-    }
-    const std::int64_t written = launch(kernel_.after(before.fold), outputs).count;
-    Relay::Total start{whole_.filters ? written : first, {}};
-    if (whole_.filters && !progress_.counts.pass(part, start)) return;
-    for (std::size_t index = 0; written > 0 && index < lane_.outputs.size(); ++index) {
-      device_.download_aside(output_at(index, start.count), outputs[index],
-                             written * whole_.outputs[index].itemsize());
-    }
-  }
-
-  /// Only integers are scattered in parts, so the order in which the parts arrive does not matter.
-  void scatter() {
-    if (count_ == 0) return;
-    void* const table = lane_.outputs.front().get();
-    launch(kernel_.after({}), List<void*, 2>(whole_.outputs.size(), table));
-    const runtime::Buffer bins = runtime::host().allocate(bins_bytes(launch_));
-    device_.download_aside(bins.get(), table, bins_bytes(launch_));
-    const std::scoped_lock lock(progress_.mutex);
-    if (whole_.scatter == ir::Scatter::max) {
-      fold_bins<std::uint32_t>(launch_.outputs.front(), bins.get(), launch_.bins, std::ranges::max);
-    } else {
-      fold_bins<std::uint64_t>(launch_.outputs.front(), bins.get(), launch_.bins, std::plus());
-    }
-  }
-
-  const Launch& launch_;
-  const ir::Kernel& whole_;
-  const Parts::Lane& lane_;
-  runtime::Device& device_;
-  Progress& progress_;
-  plan::PartKernel kernel_;
-  std::int64_t count_ = 0;
-  std::int64_t parents_ = 0;
-  List<void*, 4> inputs_;
-  std::vector<std::int64_t> starts_;
-};
-
-void add_buffers(Parts::Lane& lane, const Launch& launch, std::int64_t length) {
-  const ir::Kernel& kernel = launch.kernel;
-  runtime::Device& device = *lane.device;
-  for (const ir::Port& port : device.is_host() ? std::span<const ir::Port>() : kernel.inputs.view()) {
-    lane.inputs.push_back(device.allocate(byte_count(length + ir::expansion_slack, port.itemsize())));
-  }
-  if (scatters(kernel)) {
-    lane.outputs.push_back(device.allocate(bins_bytes(launch)));
-  } else if (!device.is_host() || kernel.filters) {
-    for (const ir::Port& port : kernel.outputs) {
-      lane.outputs.push_back(device.allocate(byte_count(length, port.itemsize())));
-    }
-  }
+const DeviceInfo& smallest_gpu(std::span<const Share> shares) {
+  const auto memory = [](const Share& each) {
+    return std::pair(each.device->is_host(), each.device->info().memory_bytes);
+  };
+  return std::ranges::min(shares, {}, memory).device->info();
 }
 
 }  // namespace
 
-Parts::Parts(const Launch& launch, std::span<runtime::Data* const> tables, std::span<const Share> shares)
-    : shares_(shares), round_length_(choose_round_length(launch, tables, shares)) {
-  host_tables_ = tables_for_fold(launch.kernel, tables, leases_.emplace_back(runtime::host()));
+/// A part that writes a window must have finished before the next one reads it.
+std::int64_t Parts::lanes_of(const runtime::Device& device) const {
+  return device.is_host() || windows_.are_written() ? 1 : gpu_lanes;
+}
+
+/// A third is for its inputs and outputs, a third for its windows, and a third for what kernels need besides.
+double Parts::room() const {
+  const double lanes = windows_.are_written() ? 1 : gpu_lanes;
+  return std::min((static_cast<double>(smallest_.memory_bytes) - windows_.whole_bytes()) / (3 * lanes),
+                  static_cast<double>(smallest_.largest_buffer_bytes) / 2);
+}
+
+std::int64_t Parts::choose_round_length(const Launch& launch) const {
+  const ir::Kernel& kernel = launch.kernel;
+  const auto element =
+      static_cast<double>(itemsize(kernel.inputs) + (launch.bins > 0 ? 0 : itemsize(kernel.outputs)));
+  auto length = static_cast<double>(
+      std::min(launch.size, std::max(divide_up(launch.size, least_rounds), shortest_round)));
+  for (const Share& share : shares_) {
+    const double bytes =
+        share.device->is_host() ? largest_host_part_bytes : std::min(room(), largest_part_bytes);
+    if (element > 0) length = std::min(length, bytes / element / share.fraction);
+  }
+  std::int64_t chosen = std::max<std::int64_t>(std::llround(length), std::min(launch.size, shortest_tried));
+  while (chosen > 1 && !windows_.sizes_for(chosen, room())) chosen /= 2;
+  return chosen;
+}
+
+Parts::Parts(const Launch& launch, std::span<const Access> tables, std::span<const Share> shares)
+    : shares_(shares),
+      smallest_(smallest_gpu(shares)),
+      host_tables_(tables_for_fold(launch.kernel, tables, leases_.emplace_back(runtime::host()))),
+      windows_(launch, tables, static_cast<double>(smallest_.memory_bytes), leases_.front()),
+      round_length_(choose_round_length(launch)) {
   for (;; round_length_ /= 2) {
     try {
       make_lanes(launch, tables);
@@ -243,19 +87,31 @@ std::int64_t Parts::edge(std::size_t share, std::int64_t length) const {
   return std::min<std::int64_t>(std::llround(before * static_cast<double>(length)), length);
 }
 
-void Parts::make_lanes(const Launch& launch, std::span<runtime::Data* const> tables) {
+void Parts::make_lanes(const Launch& launch, std::span<const Access> tables) {
+  const auto window_sizes = windows_.sizes_for(round_length_, std::max(2 * room(), 0.0));
+  if (!window_sizes) {
+    fail(ErrorKind::memory,
+         "out of memory on {}: this work reaches across arrays that its {} bytes cannot hold, so it cannot "
+         "run in "
+         "chunks; use auto or the cpu",
+         smallest_.name, smallest_.memory_bytes);
+  }
   for (std::size_t share = 0; share < shares_.size(); ++share) {
     runtime::Device& device = *shares_[share].device;
     runtime::Leases& leases = leases_.emplace_back(device);
     List<void*, 4> handles;
-    for (runtime::Data* table : tables) handles.push_back(leases.read(*table));
+    for (const Access& table : tables) {
+      handles.push_back(windows_.slides()[handles.size()] ? nullptr : table.handle(leases));
+    }
+    // Held while the lanes take theirs, so that the kernels find room even on a crowded device.
+    const runtime::Buffer spare =
+        device.allocate(device.is_host() ? 0 : std::min<std::int64_t>(round_length_ + 1024, 4 << 20));
     // Rounding can make a part of the last, shorter round one longer.
     const std::int64_t length = edge(share + 1, round_length_) - edge(share, round_length_) + 1;
-    const std::int64_t count =
-        device.is_host() ? 1 : std::min(gpu_lanes, divide_up(launch.size, round_length_));
+    const std::int64_t count = std::min(lanes_of(device), divide_up(launch.size, round_length_));
     for (std::int64_t lane = 0; lane < count; ++lane) {
       lanes_.push_back({&device, share, lane, count, handles});
-      add_buffers(lanes_.back(), launch, length);
+      lanes_.back().allocate(launch, length, *window_sizes);
     }
     // Fresh buffers may have been freed by kernels that are still running.
     device.wait();
@@ -268,12 +124,12 @@ Outcome Parts::run(const Launch& launch) {
   const std::int64_t rounds = divide_up(launch.size, round_length_);
   const auto shares = std::ssize(shares_);
   Progress progress(whole, rounds * shares);
-  if (scatters(launch.kernel)) std::memset(launch.outputs.front(), 0, bins_bytes(launch));
+  if (launch.bins > 0) std::memset(launch.outputs.front(), 0, bins_bytes(launch));
 
   const auto run_lane = [&](const Lane& lane) {
     std::int64_t part = 0;
     try {
-      Runner runner(whole, lane, progress);
+      Runner runner(whole, windows_, lane, progress);
       for (std::int64_t round = lane.first_round; round < rounds; round += lane.round_step) {
         part = (round * shares) + static_cast<std::int64_t>(lane.share);
         if (part > progress.failed_part) return;
@@ -297,12 +153,12 @@ Outcome Parts::run(const Launch& launch) {
           ir::Columns(progress.folds.total().fold)};
 }
 
-List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<runtime::Data* const> tables,
+List<void*, 4> tables_for_fold(const ir::Kernel& kernel, std::span<const Access> tables,
                                runtime::Leases& host) {
   List<void*, 4> handles(tables.size(), nullptr);
   if (tables.empty()) return handles;
   for (const ir::Instruction& instruction : kernel.fold.combine.code) {
-    if (instruction.op == ir::Op::load) handles[instruction.slot()] = host.read(*tables[instruction.slot()]);
+    if (instruction.op == ir::Op::load) handles[instruction.slot()] = tables[instruction.slot()].handle(host);
   }
   return handles;
 }

@@ -23,7 +23,7 @@ bool fits(const Task& task, const DeviceInfo& device) {
 }
 
 Route single_route(const Task& task, runtime::Device& device) {
-  if (device.is_host() || !task.can_split() || fits(task, device.info())) return {&device};
+  if (device.is_host() || !task.can_run_in_chunks() || fits(task, device.info())) return {&device};
   return in_chunks(device);
 }
 
@@ -74,7 +74,7 @@ bool reroute(const Task& task, Route& route, const Error& error) {
     route = {&runtime::host()};
     return true;
   }
-  if (error.kind() != ErrorKind::memory || !route.shares.empty() || !task.can_split()) return false;
+  if (error.kind() != ErrorKind::memory || !route.shares.empty() || !task.can_run_in_chunks()) return false;
   route = in_chunks(*route.device);
   return true;
 }
@@ -92,16 +92,13 @@ Attempt::Attempt(const Task& task, const Route& route)
 void Attempt::hold_operands() {
   if (holds_operands_) return;
   const std::size_t inputs = task_.launch->kernel.inputs.size();
-  List<runtime::Data*> tables;
-  for (const Access& operand : task_.operands) {
-    if (is_in_parts() && handles_.size() == inputs) {
-      tables.push_back(operand.data);
-      continue;
-    }
+  for (const Access& operand : is_in_parts() ? task_.operands.first(inputs) : task_.operands) {
     handles_.push_back(operand.handle(leases_));
     if (operand.role == Access::Role::target) adopt(*operand.data);
   }
-  if (is_in_parts()) parts_ = std::make_unique<Parts>(*task_.launch, tables, route_.shares);
+  if (is_in_parts()) {
+    parts_ = std::make_unique<Parts>(*task_.launch, task_.operands.subspan(inputs), route_.shares);
+  }
   holds_operands_ = true;
 }
 

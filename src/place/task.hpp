@@ -55,7 +55,9 @@ struct Task {
   std::uint64_t identity() const;
   /// The bytes that a GPU needs to run it whole.
   double footprint() const;
+  /// Among devices that run at once.
   bool can_split() const;
+  bool can_run_in_chunks() const { return routine == nullptr && !needs_host(); }
   /// Whether only the host can run it, whatever was named.
   bool needs_host() const;
   /// Apart from its features and its memory.

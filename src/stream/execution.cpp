@@ -72,10 +72,9 @@ void Execution::reduce_into(std::span<Bits> accumulator) const {
     totals =
         place::run(task_for(launch, 0), [&](Attempt& attempt) { return attempt.run(*kernel_, {}).totals; });
   }
-  List<runtime::Data*, 4> tables;
-  for (const ir::Table& table : kernel_->captures.tables) tables.push_back(table.data.get());
   runtime::Leases host(runtime::host());
-  const auto handles = place::tables_for_fold(*kernel_, tables, host);
+  const auto handles =
+      place::tables_for_fold(*kernel_, operands_.view().subspan(kernel_->inputs.size()), host);
   const ir::Interpreter interpreter(*kernel_, handles);
   interpreter.combine(accumulator, interpreter.reduce(std::move(totals)));
 }

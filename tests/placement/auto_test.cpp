@@ -93,6 +93,15 @@ TEST(Auto, AStepThatNeedsTheHostKeepsDataFromBouncing) {
   EXPECT_EQ(u[0].item<float>(), 6);
 }
 
+TEST(Auto, AnIndexedWriteFollowsItsTarget) {
+  Array u = heavy(on_host());
+  sf::eval(u);
+  sf::reset_counters();
+  u[sf::asarray(std::vector{0, 0, 1})] = sf::asarray(std::vector{5.0F, 6.0F, 7.0F});
+  EXPECT_EQ(sf::sum(u).item<float>(), size + 11);
+  EXPECT_LT(sf::counters().bytes_downloaded, size);
+}
+
 TEST(Auto, BringingOneStepsResultHomeKeepsTheNextThereToo) {
   Array u = on_host();
   const std::string places = places_of_loop(80, [&] {

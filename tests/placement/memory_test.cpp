@@ -48,7 +48,7 @@ TEST(Memory, ColdArraysMoveToTheHostAndHotOnesStay) {
 TEST(Memory, PinnedArraysStayPutAndRunningOutLosesNothing) {
   const Array pinned = filled(filling(0.6), 1);
   void* const address = sf::raw_memory(pinned).handle;
-  const std::int64_t rows = filling(0.3) / 32;
+  const std::int64_t rows = filling(1.2) / 32;
   Array matrix = filled(rows * 32, 2).reshape({rows, 32});
   const Array turned = matrix.transpose() + 1;
   EXPECT_ERROR(memory, "out of memory on " + device().name, sf::eval(turned));
@@ -58,9 +58,35 @@ TEST(Memory, PinnedArraysStayPutAndRunningOutLosesNothing) {
   EXPECT_EQ(sf::sum(matrix).item<std::int64_t>(), 64 * rows);
 }
 
+TEST(Memory, SlicesRowsAndWritesTakeOnlyWhatTheyReach) {
+  const auto compute = [rows = filling(3) / 50] {
+    Array x = noise({rows * 50});
+    x[slice(7, -9, 2)] += 3;
+    x[5] = 100;
+    const Array matrix = x.reshape({rows, 50});
+    return std::vector<Array>{x[5],
+                              x[slice(1, _)] - x[slice(_, -1)],
+                              x[slice(_, _, -3)] + 1,
+                              sf::sum(x[slice(100, _)]),
+                              sf::cumulative_sum(x[slice(3, _)]),
+                              x - sf::max(x),
+                              sf::sum(matrix, 1),
+                              matrix - sf::min(matrix, 1, sf::keepdims),
+                              matrix(slice(2, _), slice(1, -1)) + matrix(slice(_, -2), slice(2, _))};
+  };
+  const std::vector chunked = compute();
+  sf::eval(chunked);
+  EXPECT_THAT(sf::to_string(chunked[1]), HasSubstr("..."));
+  const sf::DeviceScope scope(sf::Device("cpu"));
+  const std::vector whole = compute();
+  for (std::size_t index = 0; index < whole.size(); ++index) {
+    EXPECT_TRUE(same(chunked[index], whole[index])) << index;
+  }
+}
+
 TEST(Memory, AFailedWriteChangesNothing) {
   Array large = filled(filling(2), 1);
-  EXPECT_ERROR(memory, "out of memory", large[slice(0, 100)] = 5);
+  EXPECT_ERROR(memory, "out of memory", large[sf::asarray(std::vector{0, 9})] = 5);
   EXPECT_EQ(sf::sum(large).item<std::int64_t>(), filling(2));
 }
 

@@ -107,3 +107,15 @@ def test_cupy_on_a_stream_of_its_own():
     with cupy.cuda.Stream(non_blocking=True):
         result = sf.fuse(lambda x: x.sum())(cupy.cumsum(cupy.ones(1 << 24)))
     assert (type(result), float(result)) == (cupy.ndarray, (1 << 23) * ((1 << 24) + 1))
+
+
+def test_devices_together_share_host_memory():
+    team = "cpu+opencl:0"
+    host = np.arange(1000.0)
+    x = sf.asarray(host, device=team, copy=False)
+    host[0] = 5
+    doubled = x * 2
+    assert doubled.device == team
+    assert doubled.__dlpack_device__() == host.__dlpack_device__()
+    assert np.array_equal(np.from_dlpack(doubled), host * 2)
+    assert "float64" in sf.__array_namespace_info__().dtypes(device=team)
