@@ -35,14 +35,16 @@ struct Profile {
   double start_seconds = 0;    ///< Once for each process.
   double compile_seconds = 0;  ///< Once for each kernel.
   double launch_seconds = 0;
-  double wait_seconds = 0;  ///< What a launch takes in addition when the host needs its result.
+  double instruction_seconds = 0;  ///< To record each of a kernel's instructions.
+  double wait_seconds = 0;         ///< What a launch takes in addition when the host needs its result.
 
   Curve bandwidth{};  ///< Bytes read and written, by how many a kernel touches.
   Arithmetic arithmetic{};
-  Curve sort_rate{};        ///< 32-bit keys, by how many there are.
-  Curve search_rate{};      ///< Queries, by how many keys there are.
-  double scan_rate = 0;     ///< Elements scanned or filtered.
-  double scatter_rate = 0;  ///< Elements counted into bins.
+  Curve sort_rate{};            ///< 32-bit keys, by how many there are.
+  Curve search_rate{};          ///< Queries, by how many keys there are.
+  double interpreted_rate = 0;  ///< Instructions times elements, for tiny work. 0 if it has no interpreter.
+  double scan_rate = 0;         ///< Elements scanned or filtered.
+  double scatter_rate = 0;      ///< Elements counted into bins.
   /// Operations in matrix products, two for each term. They are 0 where they were not measured.
   double float32_product_rate = 0;
   double float64_product_rate = 0;
@@ -81,8 +83,10 @@ struct Work {
   double elements = 0;  ///< For a search, the queries.
   double bytes = 0;     ///< Read and written.
   Arithmetic operations{};
-  double length = 0;   ///< Of the rows that are sorted, or of the keys that are searched.
-  bool waits = false;  ///< Whether the host needs its result before it goes on.
+  double length = 0;  ///< Of the rows that are sorted, or of the keys that are searched.
+  double instructions = 0;
+  bool is_tiny = false;  ///< Whether the CPU would interpret it.
+  bool waits = false;    ///< Whether the host needs its result before it goes on.
 
   double intensity() const { return bytes > 0 ? operations.total() / bytes : 0; }
 };

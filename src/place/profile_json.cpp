@@ -44,6 +44,7 @@ void profile_fields(auto& form, auto& profile) {
   form.number("start_seconds", profile.start_seconds, Zero::allowed);
   form.number("compile_seconds", profile.compile_seconds, Zero::allowed);
   form.number("launch_seconds", profile.launch_seconds, Zero::allowed);
+  form.number("instruction_seconds", profile.instruction_seconds, Zero::allowed);
   form.number("wait_seconds", profile.wait_seconds, Zero::allowed);
   form.curve("bandwidth", profile.bandwidth);
   auto arithmetic = form.object("arithmetic");
@@ -53,6 +54,7 @@ void profile_fields(auto& form, auto& profile) {
   arithmetic.number("int64", profile.arithmetic.int64, Zero::refused);
   form.curve("sort_rate", profile.sort_rate);
   form.curve("search_rate", profile.search_rate);
+  form.number("interpreted_rate", profile.interpreted_rate, Zero::allowed);
   form.number("scan_rate", profile.scan_rate, Zero::refused);
   form.number("scatter_rate", profile.scatter_rate, Zero::refused);
   form.number("float32_product_rate", profile.float32_product_rate, Zero::allowed);

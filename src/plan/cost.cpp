@@ -37,6 +37,9 @@ double on_part_of(const DeviceInfo& device, double elements, double seconds) {
 }
 
 double compute_seconds(const Work& work, const Profile& profile) {
+  if (work.is_tiny && profile.interpreted_rate > 0) {
+    return work.instructions * work.elements / profile.interpreted_rate;
+  }
   double seconds = arithmetic_seconds(work.operations, profile.arithmetic);
   switch (work.kind) {
     case Work::Kind::map:
@@ -65,7 +68,8 @@ double copy_seconds(double bytes, double bandwidth, const Profile& profile) {
 
 double predict_run(const Work& work, const Profile& profile) {
   const double memory = work.bytes / rate_at(profile.bandwidth, work.bytes);
-  return profile.launch_seconds + (work.waits ? profile.wait_seconds : 0) +
+  const double recording = work.instructions * profile.instruction_seconds;
+  return profile.launch_seconds + recording + (work.waits ? profile.wait_seconds : 0) +
          std::max(memory, compute_seconds(work, profile));
 }
 

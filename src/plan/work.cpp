@@ -4,6 +4,8 @@
 #include <cmath>
 #include <optional>
 
+#include "base/settings.hpp"
+
 namespace streamfuse::plan {
 
 using ir::Id;
@@ -15,11 +17,20 @@ namespace {
 /// For a loop whose length depends on the data.
 constexpr double guessed_steps = 32;
 /// In simple operations, for a lookup that is not next to its neighbours'.
-constexpr double gather_cost = 16;
+constexpr double gather_cost = 48;
+/// The same, for finding an expanded element's parent.
+constexpr double parent_cost = 32;
 
 double& count_for(Arithmetic& operations, Type type) {
   if (is_float(type)) return size_of(type) == 8 ? operations.float64 : operations.float32;
   return size_of(type) == 8 ? operations.int64 : operations.int32;
+}
+
+/// Two ops take several instructions to treat NaNs and overflow alike on every device.
+double cost_of(const Instruction& each, Type operand) {
+  const bool is_guarded =
+      each.op == Op::min || each.op == Op::max || (each.op == Op::cast && is_integer(each.type));
+  return is_float(operand) && is_guarded ? 6 : ir::info(each.op).cost;
 }
 
 /// Counts what one call of a function does. Arithmetic on constants and on indices that rise evenly is left
@@ -35,6 +46,7 @@ class Counter {
     for (Id id = 0; id < function_.code.size(); ++id) {
       const Instruction& each = function_.code[id];
       is_index_.push_back(is_index(id));
+      is_strided_.push_back(is_strided(each));
       if (each.op == Op::begin_loop || each.op == Op::begin_count) {
         weights.push_back(weights.back() * steps_of(id));
       }
@@ -43,11 +55,13 @@ class Counter {
       if (each.op == Op::load || ir::is_store(each.op)) {
         const Type word = launch_.kernel.captures.tables[each.slot()].port.word;
         table_bytes[each.slot()] += weights.back() * static_cast<double>(size_of(word));
-        count_for(operations, word) += weights.back() * (is_index_[each.operands[0]] ? 1 : gather_cost);
+        count_for(operations, word) +=
+            weights.back() *
+            (is_index_[each.operands[0]] && !is_strided_[each.operands[0]] ? 1 : gather_cost);
       } else if ((ir::is_pure(each.op) || each.op == Op::across) && !is_index_.back()) {
         const Type operand = function_.operand_type(each);
         count_for(operations, size_of(operand) > size_of(each.type) ? operand : each.type) +=
-            weights.back() * ir::info(each.op).cost;
+            weights.back() * cost_of(each, operand);
       }
     }
   }
@@ -61,6 +75,19 @@ class Counter {
     const bool is_for_a_row = launch_.kernel.source == ir::Source::rows && ir::is_pure(each.op);
     return is_integer(each.type) && size_of(each.type) == 8 && (is_linear || is_for_a_row) &&
            std::ranges::all_of(each.inputs(), [&](Id input) { return is_index_[input]; });
+  }
+
+  /// Whether neighbouring lanes are far apart.
+  bool is_strided(const Instruction& each) const {
+    if (!ir::is_pure(each.op)) return false;
+    const auto is_lane = [&](Id id) {
+      return function_.code[id].is_spread() || (id == 0 && launch_.kernel.source != ir::Source::rows);
+    };
+    if (each.op == Op::multiply && is_lane(each.operands[0]) &&
+        std::abs(known(each.operands[1]).value_or(0)) > 4) {
+      return true;
+    }
+    return std::ranges::any_of(each.inputs(), [&](Id input) { return is_strided_[input]; });
   }
 
   std::optional<double> known(Id id) const {
@@ -110,6 +137,7 @@ class Counter {
   const ir::Function& function_;
   const runtime::Launch& launch_;
   List<bool, 256> is_index_;
+  List<bool, 256> is_strided_;
 };
 
 Work::Kind kind_of(const ir::Kernel& kernel) {
@@ -128,16 +156,19 @@ Work work_of(const runtime::Launch& launch, std::span<const std::size_t> table_b
   const auto size = static_cast<double>(launch.size);
   Work work{.kind = kind_of(kernel),
             .elements = size * static_cast<double>(launch.row_size),
+            .is_tiny = launch.size * launch.row_size < settings().interpret_below && !kernel.has_loop(),
             .waits = kernel.sink == ir::Sink::reduce || kernel.filters || kernel.may_fail()};
 
   List<double> looked_up(table_bytes.size(), 0.0);
   for (const ir::Function* function : kernel.functions()) {
     Counter(*function, launch).add_to(work.operations, looked_up, size);
+    work.instructions += static_cast<double>(function->code.size() - function->parameter_count);
   }
   for (std::size_t slot = 0; slot < looked_up.size(); ++slot) {
     work.bytes += std::min(looked_up[slot], static_cast<double>(table_bytes[slot]));
   }
 
+  if (kernel.source == ir::Source::expansion) work.operations.int32 += parent_cost * size;
   const double read = kernel.source == ir::Source::expansion ? static_cast<double>(launch.parents) : size;
   work.bytes += read * static_cast<double>(itemsize(kernel.inputs));
   work.bytes += work.kind == Work::Kind::scatter ? 8 * static_cast<double>(launch.bins)
@@ -153,11 +184,14 @@ Work work_of(const runtime::KeySort& sort) {
   const double moved =
       key + (sort.sorted != nullptr ? key : 0) + payload + (sort.payload != nullptr ? payload : 0);
   const double length = size / static_cast<double>(std::max<std::int64_t>(sort.segments, 1));
-  const double words = (key + (payload > 0 ? 8 : 0)) / 4;
+  const double words = (key + (payload > 0 ? 4 : 0)) / 4;
+  // Selecting takes a few passes, and then only what is wanted is sorted.
+  const double wanted = std::min(static_cast<double>(sort.end_wanted - sort.first_wanted), length);
+  const double steps = std::min(steps_to_order(length), 2 + (steps_to_order(wanted) * wanted / length));
   return {.kind = Work::Kind::sort,
           .elements = size,
           .bytes = size * moved,
-          .operations = {.int32 = size * steps_to_order(length) * words},
+          .operations = {.int32 = size * steps * words},
           .length = length};
 }
 
@@ -196,6 +230,7 @@ Work work_of_transform(Type real, std::int64_t points, std::int64_t length, std:
 
 Work scaled(Work work, double factor) {
   work.elements *= factor;
+  work.is_tiny = work.is_tiny && work.elements < static_cast<double>(settings().interpret_below);
   work.bytes *= factor;
   for (double* count :
        {&work.operations.float32, &work.operations.float64, &work.operations.int32, &work.operations.int64}) {

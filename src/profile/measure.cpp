@@ -15,9 +15,10 @@ namespace streamfuse {
 namespace {
 
 /// Each figure is repeated for this long.
-constexpr double seconds_per_figure = 0.012;
-/// Sizes stop growing once a call takes this long, so a slow device is measured as soon as a quick one.
-constexpr double longest_call = 0.008;
+constexpr double seconds_per_figure = 0.008;
+/// Sizes stop growing before a call would take this long, so a slow device is measured as soon as a quick
+/// one.
+constexpr double longest_call = 0.02;
 constexpr double least_seconds = 1e-9;
 /// Just long enough to be compiled rather than interpreted.
 constexpr std::int64_t few = 256;
@@ -50,28 +51,21 @@ class Unseen {
   WorkLog log_;
 };
 
-/// Two chains of steps that no compiler can shorten, and that keep floats at 0.
+/// A chain of steps that no compiler can shorten, and that keep floats at 0.
 template <class T>
 auto churn(const Var<std::int64_t>& index) {
-  constexpr int rounds = 48;
-  Var<T> a = cast<T>(index == -1);
-  Var<T> b = a;
-  Var<T> c = cast<T>(index == -2);
-  Var<T> d = c;
-  const auto step = [](Var<T>& x, Var<T>& y) {
+  constexpr int rounds = 96;
+  Var<T> x = cast<T>(index == -1);
+  Var<T> y = cast<T>(index == -2);
+  for (int round = 0; round < rounds; ++round) {
     if constexpr (std::is_floating_point_v<T>) {
       x = x * y;
-      y = y + x;
     } else {
-      x = x + y;
-      y = y ^ x;
+      x = x ^ y;
     }
-  };
-  for (int round = 0; round < rounds; ++round) {
-    step(a, b);
-    step(c, d);
+    y = y + x;
   }
-  return b + d;
+  return y;
 }
 
 class Meter {
@@ -80,6 +74,7 @@ class Meter {
 
   Profile measure() {
     measure_fixed_costs();
+    measure_instructions();
     measure_bandwidth();
     profile_.arithmetic = {arithmetic_rate<float>(), has_doubles() ? arithmetic_rate<double>() : 0,
                            arithmetic_rate<std::int32_t>(), arithmetic_rate<std::int64_t>()};
@@ -109,7 +104,7 @@ class Meter {
     once();
     std::vector<double> times{once()};
     const double end = now() + seconds_per_figure;
-    while (times.front() < 4 * longest_call && times.size() < 101 && (times.size() < 3 || now() < end)) {
+    while (times.front() < longest_call && times.size() < 101 && (times.size() < 3 || now() < end)) {
       times.push_back(once());
     }
     std::ranges::sort(times);
@@ -126,7 +121,8 @@ class Meter {
   void grow(std::int64_t first, std::int64_t factor, std::int64_t last, const auto& seconds_for) const {
     const auto most = static_cast<std::int64_t>(
         std::min(profile_.device.memory_bytes / 64, profile_.device.largest_buffer_bytes / 16));
-    for (std::int64_t size = std::min(first, std::max(most, few)); seconds_for(size) < longest_call;) {
+    for (std::int64_t size = std::min(first, std::max(most, few));
+         seconds_for(size) * static_cast<double>(factor) < longest_call;) {
       size *= factor;
       if (size > std::min(last, most)) return;
     }
@@ -162,6 +158,26 @@ class Meter {
     profile_.wait_seconds = std::max(waiting - profile_.launch_seconds, 0.0);
   }
 
+  /// What an expression's length adds to its launch, and what interpreting it adds to that.
+  void measure_instructions() {
+    const auto time_expression = [&](std::int64_t size) {
+      const Array keys = random_keys(size);
+      const auto call = [&] { eval((((keys * 3) + keys) ^ (keys >> 2)) - ((keys | 9) & 77)); };
+      const double seconds = seconds_of(call);
+      const WorkLog log;
+      call();
+      return std::pair(seconds, log.entries().back().work);
+    };
+    const auto [compiled, work] = time_expression(few);
+    profile_.instruction_seconds =
+        std::max(compiled - profile_.launch_seconds - profile_.wait_seconds, 0.0) / work.instructions;
+    if (!device_.get()->is_host()) return;
+    const auto [interpreted, small] = time_expression(few / 2);
+    if (small.is_tiny && interpreted > compiled) {
+      profile_.interpreted_rate = small.instructions * small.elements / (interpreted - compiled);
+    }
+  }
+
   void measure_bandwidth() {
     grow(1 << 13, 4, 1 << 25, [&](std::int64_t size) {
       const Array keys = random_keys(size);
@@ -175,13 +191,13 @@ class Meter {
   /// Of the longest call that was timed.
   double rate_of(std::int64_t last, const auto& prepare, const auto& amount_of) const {
     double rate = 0;
-    grow(1 << 12, 16, last, [&](std::int64_t size) {
+    grow(1 << 12, 8, last, [&](std::int64_t size) {
       const auto call = prepare(size);
       const double seconds = seconds_of(call);
       const WorkLog log;
       call();
       rate = amount_of(log.entries().back().work) / net(seconds);
-      return 4 * seconds;
+      return seconds;
     });
     return rate;
   }
@@ -248,7 +264,7 @@ class Meter {
             {type, 1, side, side, side, factor, factor, {.buffer = result.get(), .leading = side}});
       });
       rate = has_library ? 2 * std::pow(side, 3) / net(seconds) : 0;
-      return has_library ? 4 * seconds : longest_call;
+      return has_library ? 2 * seconds : longest_call;
     });
     return rate;
   }
@@ -264,7 +280,7 @@ class Meter {
     };
     const auto [up, down] = time_both_ways(few);
     profile_.link_seconds = (up + down) / 2;
-    grow(1 << 16, 16, 1 << 24, [&](std::int64_t size) {
+    grow(1 << 16, 4, 1 << 24, [&](std::int64_t size) {
       const auto [upward, downward] = time_both_ways(4 * size);
       const auto bandwidth = [&](double seconds) {
         return 4 * static_cast<double>(size) / std::max(seconds - profile_.link_seconds, seconds / 4);

@@ -50,7 +50,7 @@ TEST(Memory, PinnedArraysStayPutAndRunningOutLosesNothing) {
   void* const address = sf::raw_memory(pinned).handle;
   const std::int64_t rows = filling(1.2) / 32;
   Array matrix = filled(rows * 32, 2).reshape({rows, 32});
-  const Array turned = matrix.transpose() + 1;
+  const Array turned = sf::take(matrix, sf::asarray(std::vector{0, 7}), 0) + 1;
   EXPECT_ERROR(memory, "out of memory on " + device().name, sf::eval(turned));
 
   EXPECT_EQ(sf::raw_memory(pinned).handle, address);
