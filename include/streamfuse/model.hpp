@@ -83,10 +83,10 @@ struct Work {
   double elements = 0;  ///< For a search, the queries.
   double bytes = 0;     ///< Read and written.
   Arithmetic operations{};
-  double length = 0;  ///< Of the rows that are sorted, or of the keys that are searched.
-  double instructions = 0;
-  bool is_tiny = false;  ///< Whether the CPU would interpret it.
-  bool waits = false;    ///< Whether the host needs its result before it goes on.
+  double length = 0;        ///< Of the rows that are sorted, or of the keys that are searched.
+  double instructions = 0;  ///< In its code, apart from loads, stores and index arithmetic.
+  bool is_tiny = false;     ///< Whether the CPU would interpret it.
+  bool waits = false;       ///< Whether the host needs its result before it goes on.
 
   double intensity() const { return bytes > 0 ? operations.total() / bytes : 0; }
 };

@@ -41,7 +41,8 @@ class Counter {
       : function_(function), launch_(launch) {}
 
   /// Adds that of `calls` calls.
-  void add_to(Arithmetic& operations, std::span<double> table_bytes, double calls) {
+  void add_to(Work& work, std::span<double> table_bytes, double calls) {
+    Arithmetic& operations = work.operations;
     List<double> weights{calls};
     for (Id id = 0; id < function_.code.size(); ++id) {
       const Instruction& each = function_.code[id];
@@ -59,6 +60,7 @@ class Counter {
             weights.back() *
             (is_index_[each.operands[0]] && !is_strided_[each.operands[0]] ? 1 : gather_cost);
       } else if ((ir::is_pure(each.op) || each.op == Op::across) && !is_index_.back()) {
+        ++work.instructions;
         const Type operand = function_.operand_type(each);
         count_for(operations, size_of(operand) > size_of(each.type) ? operand : each.type) +=
             weights.back() * cost_of(each, operand);
@@ -161,8 +163,7 @@ Work work_of(const runtime::Launch& launch, std::span<const std::size_t> table_b
 
   List<double> looked_up(table_bytes.size(), 0.0);
   for (const ir::Function* function : kernel.functions()) {
-    Counter(*function, launch).add_to(work.operations, looked_up, size);
-    work.instructions += static_cast<double>(function->code.size() - function->parameter_count);
+    Counter(*function, launch).add_to(work, looked_up, size);
   }
   for (std::size_t slot = 0; slot < looked_up.size(); ++slot) {
     work.bytes += std::min(looked_up[slot], static_cast<double>(table_bytes[slot]));

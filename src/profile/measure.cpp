@@ -51,12 +51,12 @@ class Unseen {
   WorkLog log_;
 };
 
-/// A chain of steps that no compiler can shorten, and that keep floats at 0.
+/// A chain of steps that no compiler can shorten, and that keeps floats finite.
 template <class T>
 auto churn(const Var<std::int64_t>& index) {
   constexpr int rounds = 96;
-  Var<T> x = cast<T>(index == -1);
-  Var<T> y = cast<T>(index == -2);
+  Var<T> x = cast<T>(cast<std::int32_t>(index) >> 30);
+  Var<T> y = cast<T>(cast<std::int32_t>(index));
   for (int round = 0; round < rounds; ++round) {
     if constexpr (std::is_floating_point_v<T>) {
       x = x * y;
@@ -238,8 +238,8 @@ class Meter {
   void measure_keys() {
     grow(1 << 7, 8, 1 << 25, [&](std::int64_t size) {
       const Array keys = random_keys(size);
-      Array sorted;
-      const double sorting = seconds_of([&] { sorted = sort(keys); });
+      const double sorting = seconds_of([&] { sort(keys); });
+      const Array sorted = sort(keys);
       const double searching = seconds_of([&] { searchsorted(sorted, keys); });
       const auto count = static_cast<double>(size);
       profile_.sort_rate.push_back({count, count / net(sorting)});
