@@ -51,13 +51,21 @@ class Unseen {
   WorkLog log_;
 };
 
-/// A chain of steps that no compiler can shorten, and that keeps floats finite.
+/// Chains of steps that no compiler can shorten, and that keep floats finite. Narrow types fill fewer
+/// registers, so they need two chains to keep a CPU's vector units busy.
 template <class T>
-auto churn(const Var<std::int64_t>& index) {
-  constexpr int rounds = 96;
-  Var<T> x = cast<T>(cast<std::int32_t>(index) >> 30);
-  Var<T> y = cast<T>(cast<std::int32_t>(index));
-  for (int round = 0; round < rounds; ++round) {
+Var<T> churn(const Var<std::int64_t>& index) {
+  constexpr int chains = sizeof(T) == 4 ? 2 : 1;
+  const Var<std::int32_t> seed = cast<std::int32_t>(index);
+  std::vector<Var<T>> xs;
+  std::vector<Var<T>> ys;
+  for (int chain = 0; chain < chains; ++chain) {
+    xs.push_back(cast<T>(seed >> (30 - chain)));
+    ys.push_back(cast<T>(seed + chain));
+  }
+  for (int step = 0; step < 96; ++step) {
+    Var<T>& x = xs[step % chains];
+    Var<T>& y = ys[step % chains];
     if constexpr (std::is_floating_point_v<T>) {
       x = x * y;
     } else {
@@ -65,7 +73,7 @@ auto churn(const Var<std::int64_t>& index) {
     }
     y = y + x;
   }
-  return y;
+  return ys.front() + ys.back();
 }
 
 class Meter {
