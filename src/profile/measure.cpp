@@ -215,11 +215,10 @@ class Meter {
     // A device that flushes subnormals can be measured too, and contracting these steps saves none.
     const FastMathScope any_device;
     const auto prepare = [](std::int64_t size) {
-      return [values = iota(size).map([](auto index) { return churn<T>(index); })] {
-        static_cast<void>(values.max());
-      };
+      return [values = iota(size).map([](auto index) { return churn<T>(index); })] { values.to_array(); };
     };
-    return rate_of(1 << 28, prepare, [](const Work& work) { return work.operations.total(); });
+    return rate_of(profile_.device.is_cpu ? 1 << 21 : 1 << 24, prepare,
+                   [](const Work& work) { return work.operations.total(); });
   }
 
   void measure_skeletons() {
