@@ -11,6 +11,7 @@
 #include <streamfuse/error.hpp>
 #include <streamfuse/everyday.hpp>
 #include <streamfuse/fft.hpp>
+#include <streamfuse/graph.hpp>
 #include <streamfuse/grouping.hpp>
 #include <streamfuse/interop.hpp>
 #include <streamfuse/io.hpp>
