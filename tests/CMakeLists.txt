@@ -21,13 +21,14 @@ add_executable(scenario support/scenario.cpp)
 target_link_libraries(scenario PRIVATE streamfuse fmt::fmt)
 
 # Each folder of tests is one program, FOLDER_tests.
-foreach(folder IN ITEMS host device arrays algorithms placement cuda)
+foreach(folder IN ITEMS host device arrays algorithms graphs placement cuda)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support test_system)
   target_precompile_headers(${folder}_tests REUSE_FROM test_support)
 endforeach()
 target_link_libraries(host_tests PRIVATE Boost::headers comparison TBB::tbb nlohmann_json::nlohmann_json)
+target_link_libraries(graphs_tests PRIVATE workloads)
 if(CUDA_HEADERS)
   target_include_directories(host_tests SYSTEM PRIVATE ${CUDA_HEADERS})
 endif()
@@ -121,6 +122,13 @@ add_run(opencl-limited algorithms LABEL opencl FILES sort_in_parts WITH ${opencl
 add_run(cuda-sim-limited algorithms LABEL cuda-sim FILES sort_in_parts WITH ${sim} STREAMFUSE_MEMORY_LIMIT=500000)
 add_run(cuda-sim-exact algorithms LABEL cuda-sim FILES skeletons
   WITH ${sim} STREAMFUSE_EXACT_BUFFERS=1 STREAMFUSE_SIM_SEED=2 STREAMFUSE_CUB=none)
+
+add_run(cpu graphs LABEL cpu WITH ${cpu})
+add_run(compiled graphs LABEL cpu WITH STREAMFUSE_DEVICE=auto STREAMFUSE_INTERPRET_BELOW=0 STREAMFUSE_THREADS=7 STREAMFUSE_TEST_SIZE=400001)
+add_run(opencl graphs LABEL opencl WITH ${opencl} STREAMFUSE_TEST_SIZE=200001)
+add_run(opencl-groups graphs LABEL opencl FILES algorithms
+  WITH ${opencl} STREAMFUSE_OPENCL_GROUP_SIZE=64 STREAMFUSE_OPENCL_HIDE=int64-atomics STREAMFUSE_TEST_SIZE=200001)
+add_run(cuda-sim graphs LABEL cuda-sim WITH ${sim} STREAMFUSE_TEST_SIZE=40001)
 
 # Made-up profiles decide the shares and the choices. The limit is a twentieth of 200,001 32-bit elements.
 function(add_placement_runs label gpu)

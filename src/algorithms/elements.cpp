@@ -93,6 +93,19 @@ Readable::Readable(const Array& x, Device named, place::Access::Role role) {
                  : place::Access(static_cast<char*>(data_->on_host()) + (offset * itemsize), bytes, role);
 }
 
+Array relabelled(const Array& x, Device device) {
+  const GraphLock lock;
+  Dense dense = dense_of(x);
+  dense.device = device;
+  return array_of(dense);
+}
+
+Array attempt_result(const place::Attempt& attempt, const Array& result, Device named) {
+  const GraphLock lock;
+  attempt.adopt(*dense_of(result).data);
+  return relabelled(result, named);
+}
+
 Fresh fresh(place::Attempt& attempt, const DType& dtype, std::span<const std::int64_t> shape, Device named) {
   const std::int64_t size = element_count(shape);
   const std::size_t bytes = byte_count(size, dtype.itemsize());

@@ -38,6 +38,11 @@ class Readable {
   place::Access operand_{nullptr, 0, place::Access::Role::table};
 };
 
+/// The same elements, stored, as an array of that device. They stay where they are until it needs them.
+Array relabelled(const Array& x, Device device);
+/// For what an attempt has computed on its own device, with `named` being what the user asked for.
+Array attempt_result(const place::Attempt& attempt, const Array& result, Device named);
+
 /// An array for an attempt to write, and its handle.
 struct Fresh {
   Array array;

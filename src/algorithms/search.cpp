@@ -2,7 +2,7 @@
 
 #include "algorithms/order.hpp"
 #include "algorithms/sort.hpp"
-#include "array/evaluate.hpp"
+
 #include "plan/work.hpp"
 
 namespace streamfuse {
@@ -47,12 +47,8 @@ Array search_numbers(const Array& sorted, const Array& values, Side side) {
         }
         if (!device.is_auto()) return search_by_kernel(sorted, values, side);
         const DeviceScope chosen(Device(&attempt.device()));
-        const GraphLock lock;
-        Dense places = dense_of(search_by_kernel(sorted, values, side));
-        attempt.adopt(*places.data);
-        places.device = device;
-        return array_of(places);
-      });
+        return attempt_result(attempt, search_by_kernel(sorted, values, side), device);
+});
 }
 
 std::optional<std::int64_t> first_true(const Array& flags) {

@@ -31,9 +31,10 @@ enum class FaultKind : std::uint8_t { none, bad_index, negative_count };
 ///     parameter                        -, -, position
 ///     literal                          -, low half, high half
 ///     constant, argument               -, -, slot in Captures::constants
-///     load                             element index, word of the element, slot in Captures::tables
+///     load, load_latest                element index, word of the element, slot in Captures::tables
 ///     variable / read / write          start / variable / variable, value
-///     store, store_max                 word index, value, slot in Captures::tables
+///     store, fetch_min and the like    word index, value, slot in Captures::tables
+///     append                           uint32 item, -, slot of a Queue
 ///     begin_count                      first, end, whether it is spread
 ///     across                           value, -, the op that combines it
 ///     begin_if, exit_unless            condition
@@ -42,7 +43,8 @@ enum class FaultKind : std::uint8_t { none, bad_index, negative_count };
 /// begin_count is a loop's index, and end_loop closes it. Its bounds are the same for a whole team
 /// (see Source::rows), whose members share out a spread loop's steps and all run any other's.
 /// `across` combines the members' values, by add, multiply, or an integer min or max, outside any region.
-/// store_max is atomic, for uint32, and for devices that cannot store in order.
+/// A fetch is atomic, works on unsigned words, and gives the old one. On the host only scalar rows have them.
+/// load_latest is never shared or moved, since the kernel writes its table.
 ///
 /// A constant may be baked into compiled code; an argument never is.
 struct Instruction {
@@ -69,7 +71,9 @@ struct Instruction {
 constexpr bool opens_region(Op op) {
   return op == Op::begin_if || op == Op::begin_loop || op == Op::begin_count;
 }
-constexpr bool is_store(Op op) { return op == Op::store || op == Op::store_max; }
+constexpr bool is_fetch(Op op) { return op >= Op::fetch_min && op <= Op::fetch_or; }
+constexpr bool is_store(Op op) { return op == Op::store || is_fetch(op); }
+constexpr bool has_effect(Op op) { return is_store(op) || op == Op::append || op == Op::barrier || op == Op::require; }
 constexpr bool closes_region(Op op) { return op == Op::end_if || op == Op::end_loop; }
 
 struct Function {

@@ -15,7 +15,7 @@ Hash Kernel::hash() const {
     std::memcpy(words.data() + words.size() - (bytes.size() / 4), bytes.data(), bytes.size());
   };
 
-  put(source, spread, sink, scatter, filters, inclusive, fast_math, fold.commutative, inputs.size(),
+  put(source, rows, spread, sink, scatter, filters, inclusive, fast_math, fold.commutative, inputs.size(),
       outputs.size());
   for (const Port& port : inputs) put(port.word, port.width);
   for (const Port& port : outputs) put(port.word, port.width);

@@ -17,6 +17,21 @@ enum class Source : std::uint8_t {
   rows,
 };
 
+enum class RowCode : std::uint8_t {
+  vector,
+  /// A CPU's team is one thread. Another device's has `Kernel::spread` members, if it can.
+  scalar,
+  /// The same, and a team is a whole group, so it may have barriers. Atomics hold only within it.
+  synchronized,
+};
+
+/// The uint32 words of a ring that kernels append to. An item's place is its position, masked, past `items`.
+struct Queue {
+  static constexpr std::int64_t tail = 0;
+  static constexpr std::int64_t mask = 1;
+  static constexpr std::int64_t items = 32;
+};
+
 /// The inputs of an expansion have this many spare elements, so that vectors may read past the end.
 inline constexpr std::int64_t expansion_slack = 64;
 
@@ -54,6 +69,7 @@ struct Kernel {
   Source source = Source::indices;
   Sink sink = Sink::store;
   Scatter scatter = Scatter::none;
+  RowCode rows = RowCode::vector;
   bool filters = false;
   bool inclusive = false;  ///< Whether the prefix that `finish` gets includes its own element.
   bool fast_math = false;

@@ -124,8 +124,12 @@ void select_lanes(const Bits* flag, const Bits* a, const Bits* b, Bits* out, std
 
 constexpr std::array table = {
     ROW(parameter, 0), ROW(literal, 0), ROW(constant, 0), ROW(argument, 0), ROW(team_size, 0), ROW(load, 1, 16),
-    ROW(variable, 1), ROW(read, 1), ROW(across, 1, 16), ROW(write, 2, 1),
-    ROW(store, 2, 2), ROW(store_max, 2, 16), ROW(begin_count, 2, 2), ROW(begin_if, 1, 1), ROW(end_if, 0),
+    ROW(variable, 1), ROW(read, 1), ROW(across, 1, 16), ROW(load_latest, 1, 4),
+    ROW(fetch_min, 2, 16, "", {"umin"}), ROW(fetch_max, 2, 16, "", {"umax"}),
+    ROW(fetch_add, 2, 16, "", {"add"}), ROW(fetch_or, 2, 16, "", {"or"}),
+    ROW(write, 2, 1),
+    ROW(store, 2, 2), ROW(append, 1, 16), ROW(barrier, 0, 16),
+    ROW(begin_count, 2, 2), ROW(begin_if, 1, 1), ROW(end_if, 0),
     ROW(begin_loop, 0), ROW(exit_unless, 1, 2), ROW(end_loop, 0), ROW(require, 3, 2),
     ROW(cast, 1, 1), ROW(bit_cast, 1), ROW(select, 3, 1),
 

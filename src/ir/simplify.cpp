@@ -92,7 +92,7 @@ Function drop_dead_code(const Function& function) {
   const auto needs = dependencies(function);
   std::vector<Id> pending(function.results.begin(), function.results.end());
   for (Id id = 0; id < function.code.size(); ++id) {
-    if (function.code[id].op == Op::require || is_store(function.code[id].op)) pending.push_back(id);
+    if (has_effect(function.code[id].op)) pending.push_back(id);
   }
   std::vector<bool> live(function.code.size());
   while (!pending.empty()) {

@@ -165,7 +165,7 @@ class RowEmitter final : public TermEmitter {
       std::ranges::copy(leaves, whole.begin() + term.first_leaf);
       leaves = whole;
     }
-    store(value, position, leaves, request_.keeps_largest ? Op::store_max : Op::store);
+    store(value, position, leaves, request_.keeps_largest ? Op::fetch_max : Op::store);
   }
 
   Ids start_total(const Value& reduce) {

@@ -36,6 +36,11 @@ inline unsigned atomicMax(unsigned* address, unsigned value) {
   sim::pause();
   return __sync_lock_test_and_set(address, *address < value ? value : *address);
 }
+template <class T>
+T atomicMin(T* address, T value) {
+  sim::pause();
+  return __sync_lock_test_and_set(address, value < *address ? value : *address);
+}
 inline unsigned atomicCAS(unsigned* address, unsigned expected, unsigned value) {
   sim::pause();
   return __sync_val_compare_and_swap(address, expected, value);

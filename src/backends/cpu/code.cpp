@@ -161,6 +161,10 @@ void Code::store(const Pointer& to, const Value& value) {
   line("store {}, ptr {}, align 1", value.type == Type::boolean ? convert(value, Type::uint8) : value, to);
 }
 
+Value Code::atomic(std::string_view operation, const Pointer& at, const Value& operand) {
+  return {assign("atomicrmw {} ptr {}, {} monotonic", operation, at, operand), operand.type};
+}
+
 void Code::prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead) {
   for (std::size_t start = 0; start < bytes; start += cache_line) {
     line("call void @llvm.prefetch.p0(ptr {}, i32 0, i32 3, i32 1)", offset(from, ahead + start));

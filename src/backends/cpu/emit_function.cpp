@@ -20,8 +20,7 @@ namespace {
 class FunctionEmitter {
  public:
   FunctionEmitter(Code& code, const ir::Kernel& kernel, const ir::Function& function, Values arguments,
-                  Value active)
-      : code_(code),
+                  Value active, Appender* appender) : code_(code), appender_(appender),
         kernel_(kernel),
         function_(function),
         values_(std::move(arguments)),
@@ -29,7 +28,7 @@ class FunctionEmitter {
     std::vector<bool> parameters;
     parameters.reserve(values_.size());
     for (const Value& argument : values_) parameters.push_back(argument.lanes > 1);
-    varies_ = ir::find_divergence(function, parameters);
+    varies_ = mask_.lanes > 1 ? ir::find_divergence(function, parameters) : std::vector<bool>(function.code.size());
     values_.resize(function.code.size());
     progressions_.resize(function.code.size());
     if (&function == &kernel.body && varies_[0]) {
@@ -68,6 +67,7 @@ class FunctionEmitter {
     const Type type = instruction.type;
     if (instruction.op == Op::read) return code_.get(variable_at(instruction.operands[0]));
     if (instruction.op == Op::across) return emit_across(instruction);
+ if (instruction.op == Op::load_latest || ir::is_fetch(instruction.op)) return emit_atomic(instruction);
     Values operands;
     for (const Id input : instruction.inputs()) operands.push_back(code_.broadcast(values_[input], lanes));
     switch (instruction.op) {
@@ -96,6 +96,26 @@ class FunctionEmitter {
     }
     if (operands.size() == 1) return {code_.assign("{} {}", spelling, operands[0]), type, operands[0].lanes};
     return code_.binary(fmt::format("{} {}", spelling, flags), operands[0], operands[1]);
+  }
+
+  /// A synchronized team is one thread here, so it needs no atomic.
+  Value emit_atomic(const Instruction& instruction) {
+    const Op op = instruction.op;
+    const Type type = instruction.type;
+    const Pointer at = code_.offset(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()), values_[instruction.operands[0]], size_of(type));
+    const Value& operand = values_[instruction.operands[1]];
+    const std::string_view spelling = ir::info(op).llvm.front();
+    if (kernel_.rows != ir::RowCode::synchronized) {
+      if (op != Op::load_latest) return code_.atomic(spelling, at, operand);
+      return {code_.assign("load atomic {}, ptr {} monotonic, align {}", type_name(type), at, size_of(type)), type};
+    }
+    Value before = code_.load(at, type);
+    if (op == Op::fetch_min || op == Op::fetch_max) {
+      code_.store(at, code_.intrinsic(spelling, {before, operand}));
+    } else if (op != Op::load_latest) {
+      code_.store(at, code_.binary(spelling, before, operand));
+    }
+    return before;
   }
 
   Value emit_across(const Instruction& instruction) {
@@ -147,7 +167,9 @@ class FunctionEmitter {
       case Op::write: emit_write(instruction.operands[0], values_[instruction.operands[1]]); break;
       case Op::require: emit_require(instruction); break;
       case Op::store: store_words(code_, place(instruction), values_[instruction.operands[1]], mask_); break;
-      case Op::begin_count: begin_count(instruction, id); break;
+      case Op::append: appender_->append(first); break;
+ case Op::barrier: break;
+ case Op::begin_count: begin_count(instruction, id); break;
       case Op::begin_if:
         open_.push_back({id, mask_, "", code_.label()});
         narrow(first, needs_a_lane(id));
@@ -182,7 +204,7 @@ class FunctionEmitter {
     code_.begin(open_.back().head);
     const Value index = values_[id] = code_.get(open_.back().running);
     code_.continue_if(code_.binary("icmp slt", index, end), open_.back().after);
-    if (!instruction.is_spread()) return;
+    if (!instruction.is_spread() || mask_.lanes == 1) return;
     const int lanes = mask_.lanes;
     mask_ = code_.first_lanes(code_.binary("sub", end, index), lanes);
     values_[id] = code_.binary("add", code_.broadcast(index, lanes), lane_numbers(Type::int64, lanes));
@@ -239,6 +261,7 @@ class FunctionEmitter {
   }
 
   Code& code_;
+ Appender* appender_;
   const ir::Kernel& kernel_;
   const ir::Function& function_;
   Values values_;
@@ -251,8 +274,7 @@ class FunctionEmitter {
 }  // namespace
 
 Values emit_function(Code& code, const ir::Kernel& kernel, const ir::Function& function,
-                     const Values& arguments, const Value& active) {
-  return FunctionEmitter(code, kernel, function, arguments, active).emit();
+                     const Values& arguments, const Value& active, Appender* appender) { return FunctionEmitter(code, kernel, function, arguments, active, appender).emit();
 }
 
 }  // namespace streamfuse::cpu

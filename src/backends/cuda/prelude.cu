@@ -22,9 +22,12 @@ typedef double f64;
 #define sf_group() ((i64)blockIdx.x)
 #define sf_groups() ((i64)gridDim.x)
 #define sf_barrier() __syncthreads()
+#define sf_global_barrier() __syncthreads()
 #define sf_compare_and_swap atomicCAS
 #define sf_atomic_add atomicAdd
 #define sf_atomic_max atomicMax
+#define sf_atomic_min atomicMin
+#define sf_atomic_min64 atomicMin
 #define sf_atomic_or atomicOr
 
 #define sf_f32_from_bits __uint_as_float

@@ -44,6 +44,8 @@ Tiling ideal_tiling(const ir::Kernel& kernel, const Target& target) {
   Tiling tiling{.is_light = cost <= 64 && kernel.body.code.size() <= 256};
   if (kernel.source == ir::Source::rows) {
     const int group = target.is_serial ? 1 : target.largest_group;
+    const int team = fit(kernel.spread, group);
+    if (kernel.rows != ir::RowCode::vector) return {.group = kernel.rows == ir::RowCode::scalar ? group : team, .team = team};
     return {.group = group, .team = fit(kernel.spread <= 64 ? kernel.spread / 2 : kernel.spread / 4, group)};
   }
   if (target.is_serial) {

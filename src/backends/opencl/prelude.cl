@@ -30,13 +30,20 @@ typedef double f64;
 #define sf_groups() ((i64)get_num_groups(0))
 #if SF_GROUP == 1
 #define sf_barrier()
+#define sf_global_barrier()
 #else
 #define sf_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define sf_global_barrier() barrier(CLK_GLOBAL_MEM_FENCE)
 #endif
 #define sf_compare_and_swap atomic_cmpxchg
 #define sf_atomic_add atomic_add
 #define sf_atomic_max atomic_max
+#define sf_atomic_min atomic_min
 #define sf_atomic_or atomic_or
+#if SF_USES_WIDE_ATOMICS
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#define sf_atomic_min64 atom_min
+#endif
 
 #define sf_f32_from_bits as_float
 #define sf_f32_to_bits as_uint
