@@ -52,7 +52,9 @@ std::vector<Distance> SerialGraph::dijkstra(std::int32_t source, const std::vect
     if (distance > distances[from]) continue;
     for (std::uint32_t edge = offsets_[from]; edge < offsets_[from + 1]; ++edge) {
       const Distance through = distance + static_cast<Distance>(weights[edge]);
-      if (through < distances[neighbours_[edge]]) nearest.emplace(distances[neighbours_[edge]] = through, neighbours_[edge]);
+      if (through < distances[neighbours_[edge]]) {
+        nearest.emplace(distances[neighbours_[edge]] = through, neighbours_[edge]);
+      }
     }
   }
   if constexpr (!Limits::has_infinity) std::ranges::replace(distances, far, -1);
@@ -94,11 +96,14 @@ std::vector<double> SerialGraph::pagerank(const sf::graph::RankOptions& options)
     for (std::int32_t from = 0; from < size(); ++from) {
       const auto neighbours = neighbours_of(from);
       if (neighbours.empty()) dangling += ranks[from];
-      for (const std::int32_t to : neighbours) next[to] += ranks[from] / static_cast<double>(neighbours.size());
+      for (const std::int32_t to : neighbours) {
+        next[to] += ranks[from] / static_cast<double>(neighbours.size());
+      }
     }
     double change = 0;
     for (std::int32_t vertex = 0; vertex < size(); ++vertex) {
-      next[vertex] = ((1 - options.damping) / size()) + (options.damping * (next[vertex] + (dangling / size())));
+      next[vertex] =
+          ((1 - options.damping) / size()) + (options.damping * (next[vertex] + (dangling / size())));
       change += std::abs(next[vertex] - ranks[vertex]);
     }
     ranks.swap(next);
@@ -109,7 +114,9 @@ std::vector<double> SerialGraph::pagerank(const sf::graph::RankOptions& options)
 
 std::int64_t SerialGraph::triangles() const {
   std::vector<std::int64_t> degrees(size());
-  for (std::int32_t vertex = 0; vertex < size(); ++vertex) degrees[vertex] = std::ssize(neighbours_of(vertex));
+  for (std::int32_t vertex = 0; vertex < size(); ++vertex) {
+    degrees[vertex] = std::ssize(neighbours_of(vertex));
+  }
   for (const std::int32_t to : neighbours_) ++degrees[to];
 
   std::vector<std::vector<std::int32_t>> above(size());

@@ -18,7 +18,9 @@ struct Vertices {
   static Vertices up_to_largest() { return {}; }
   /// Only those that some edge has, however far apart.
   static Vertices that_occur() { return {Kind::that_occur}; }
-  static Vertices counted(std::int64_t count, std::int64_t first = 0) { return {Kind::counted, count, first}; }
+  static Vertices counted(std::int64_t count, std::int64_t first = 0) {
+    return {Kind::counted, count, first};
+  }
 
   Kind kind = Kind::up_to_largest;
   std::int64_t count = 0;

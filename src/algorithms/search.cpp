@@ -2,7 +2,6 @@
 
 #include "algorithms/order.hpp"
 #include "algorithms/sort.hpp"
-
 #include "plan/work.hpp"
 
 namespace streamfuse {
@@ -48,7 +47,7 @@ Array search_numbers(const Array& sorted, const Array& values, Side side) {
         if (!device.is_auto()) return search_by_kernel(sorted, values, side);
         const DeviceScope chosen(Device(&attempt.device()));
         return attempt_result(attempt, search_by_kernel(sorted, values, side), device);
-});
+      });
 }
 
 std::optional<std::int64_t> first_true(const Array& flags) {

@@ -24,10 +24,14 @@ void Irregular::run(std::int64_t rows, std::int64_t steps_for_each) {
     const Use& use = uses_[handles_.size()];
     handles_.push_back(use.is_written ? leases_.write(*use.data) : leases_.read(*use.data));
   }
-  std::ranges::transform(arguments_, kernel_.captures.constants.begin(), [](const std::int64_t* each) { return to_bits(*each); });
+  std::ranges::transform(arguments_, kernel_.captures.constants.begin(),
+                         [](const std::int64_t* each) { return to_bits(*each); });
   runtime::check_interrupt();
   runtime::tally.launches.fetch_add(1, std::memory_order_relaxed);
-  leases_.device().run({.kernel = kernel_, .size = rows, .tables = handles_, .row_size = std::max<std::int64_t>(steps_for_each, 1)});
+  leases_.device().run({.kernel = kernel_,
+                        .size = rows,
+                        .tables = handles_,
+                        .row_size = std::max<std::int64_t>(steps_for_each, 1)});
 }
 
 Expr Irregular::argument(const std::int64_t& number) {
@@ -47,8 +51,11 @@ void Irregular::repeat(const std::function<void()>& body) {
   builder_.apply(Op::end_loop);
 }
 
-void Irregular::loop(const Expr& first, const Expr& end, bool is_spread, const std::function<void(const Expr&)>& body) {
-  body({builder_, builder_.add({.op = Op::begin_count, .type = int64, .operands = {first.cast(int64).id, end.cast(int64).id, is_spread}})});
+void Irregular::loop(const Expr& first, const Expr& end, bool is_spread,
+                     const std::function<void(const Expr&)>& body) {
+  body({builder_, builder_.add({.op = Op::begin_count,
+                                .type = int64,
+                                .operands = {first.cast(int64).id, end.cast(int64).id, is_spread}})});
   builder_.apply(Op::end_loop);
 }
 
@@ -61,7 +68,9 @@ void Irregular::spread(const Expr& first, const Expr& end, const std::function<v
 }
 
 Expr Irregular::across(const Expr& own, Op op) {
-  return {builder_, builder_.add({.op = Op::across, .type = own.type(), .operands = {own.id, 0, static_cast<ir::Id>(op)}})};
+  return {
+      builder_,
+      builder_.add({.op = Op::across, .type = own.type(), .operands = {own.id, 0, static_cast<ir::Id>(op)}})};
 }
 
 std::uint32_t Irregular::slot_of(const Array& array, bool is_written) {
@@ -78,14 +87,18 @@ std::uint32_t Irregular::slot_of(const Array& array, bool is_written) {
 
 Expr Irregular::load(Op op, const Array& array, const Expr& index) {
   const Type type = array.dtype().type();
-  const ir::Instruction load{.op = op, .type = unsigned_like(type), .operands = {index.cast(int64).id, 0, slot_of(array, false)}};
+  const ir::Instruction load{
+      .op = op, .type = unsigned_like(type), .operands = {index.cast(int64).id, 0, slot_of(array, false)}};
   return Expr{builder_, builder_.add(load)}.bit_cast(type);
 }
 
 Expr Irregular::change(Op op, const Array& array, const Expr& index, const Expr& value) {
   const Type type = array.dtype().type();
   const Expr bits = value.cast(type).bit_cast(unsigned_like(type));
-  const Expr before{builder_, builder_.add({.op = op, .type = bits.type(), .operands = {index.cast(int64).id, bits.id, slot_of(array, true)}})};
+  const Expr before{builder_,
+                    builder_.add({.op = op,
+                                  .type = bits.type(),
+                                  .operands = {index.cast(int64).id, bits.id, slot_of(array, true)}})};
   return op == Op::store ? value : before.bit_cast(type);
 }
 

@@ -60,14 +60,24 @@ class Irregular {
   Expr read(const Array& array, const Expr& index) { return load(Op::load, array, index); }
   /// Of one that it does.
   Expr latest(const Array& array, const Expr& index) { return load(Op::load_latest, array, index); }
-  void write(const Array& array, const Expr& index, const Expr& value) { change(Op::store, array, index, value); }
+  void write(const Array& array, const Expr& index, const Expr& value) {
+    change(Op::store, array, index, value);
+  }
 
   /// These return the element as it was. They see its bits as unsigned, which keeps the order of numbers
   /// that are not negative, and makes -1 the greatest. Only `fetch_min` takes 64 bits.
-  Expr fetch_min(const Array& array, const Expr& index, const Expr& value) { return change(Op::fetch_min, array, index, value); }
-  Expr fetch_max(const Array& array, const Expr& index, const Expr& value) { return change(Op::fetch_max, array, index, value); }
-  Expr fetch_add(const Array& array, const Expr& index, const Expr& value) { return change(Op::fetch_add, array, index, value); }
-  Expr fetch_or(const Array& array, const Expr& index, const Expr& value) { return change(Op::fetch_or, array, index, value); }
+  Expr fetch_min(const Array& array, const Expr& index, const Expr& value) {
+    return change(Op::fetch_min, array, index, value);
+  }
+  Expr fetch_max(const Array& array, const Expr& index, const Expr& value) {
+    return change(Op::fetch_max, array, index, value);
+  }
+  Expr fetch_add(const Array& array, const Expr& index, const Expr& value) {
+    return change(Op::fetch_add, array, index, value);
+  }
+  Expr fetch_or(const Array& array, const Expr& index, const Expr& value) {
+    return change(Op::fetch_or, array, index, value);
+  }
 
   /// To a queue of uint32, laid out as ir::Queue says. A kernel has one at most.
   void append(const Array& queue, const Expr& item);

@@ -21,21 +21,25 @@ Tree search(const Placed& placed, std::int64_t source) {
   };
 
   Frontier frontier(placed, source, {[&](const Step& step) {
-    Irregular& kernel = step.kernel;
-    // Unsigned, so that it also holds for -1.
-    kernel.when(kernel.latest(depths, step.to).cast(uint32) > step.round.cast(uint32), [&] {
-      kernel.when(kernel.fetch_min(parents, step.to, step.from) < 0, [&] { reach(step); });
-    });
-  }});
+                      Irregular& kernel = step.kernel;
+                      // Unsigned, so that it also holds for -1.
+                      kernel.when(kernel.latest(depths, step.to).cast(uint32) > step.round.cast(uint32), [&] {
+                        kernel.when(kernel.fetch_min(parents, step.to, step.from) < 0, [&] { reach(step); });
+                      });
+                    }});
 
   const Adjacency incoming = placed.graph().incoming();
   const Frontier::Pull pull{
       .is_open = [&](Irregular& kernel, const Expr& vertex) { return kernel.latest(depths, vertex) < 0; },
-      .accepts = [&](const Step& step) { return step.kernel.latest(depths, step.from).equals(step.round.cast(int32)); },
-      .take = [&](const Step& step) {
-        step.kernel.write(parents, step.to, step.from);
-        reach(step);
-      }};
+      .accepts =
+          [&](const Step& step) {
+            return step.kernel.latest(depths, step.from).equals(step.round.cast(int32));
+          },
+      .take =
+          [&](const Step& step) {
+            step.kernel.write(parents, step.to, step.from);
+            reach(step);
+          }};
 
   while (const auto edges = frontier.push_while_small()) {
     if (*edges * edge_share_to_pull < placed.graph().edge_count() + placed.size()) {

@@ -44,17 +44,20 @@ void flatten(const Placed& placed, const Array& labels) {
 void join_first_edges(const Placed& placed, const Array& labels, const Adjacency& edges) {
   Irregular kernel(placed.device(), {});
   const Span span(kernel, edges, kernel.row());
-  kernel.count(span.first, (span.first + first_edges).apply(Op::min, span.end),
-               [&](const Expr& edge) { join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge)); });
+  kernel.count(span.first, (span.first + first_edges).apply(Op::min, span.end), [&](const Expr& edge) {
+    join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge));
+  });
   kernel.run(placed.size(), 8);
 }
 
-void join_other_edges(const Placed& placed, const Array& labels, const Adjacency& edges, std::int64_t skipped, std::int64_t largest) {
+void join_other_edges(const Placed& placed, const Array& labels, const Adjacency& edges, std::int64_t skipped,
+                      std::int64_t largest) {
   Irregular kernel(placed.device(), {std::min(team_for(edges).size, 4)});
   kernel.when(kernel.latest(labels, kernel.row()).differs(kernel.argument(largest).cast(int32)), [&] {
     const Span span(kernel, edges, kernel.row());
-    kernel.spread(span.first + skipped, span.end,
-                  [&](const Expr& edge) { join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge)); });
+    kernel.spread(span.first + skipped, span.end, [&](const Expr& edge) {
+      join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge));
+    });
   });
   kernel.run(placed.size(), 4);
 }

@@ -35,7 +35,9 @@ Frontier::Frontier(const Placed& placed, std::int64_t source, Rules rules)
     : placed_(placed),
       edges_(placed.graph().outgoing()),
       rules_(std::move(rules)),
-      mask_(static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>((rules_.priority ? 2 : 1) * placed.size())) - 1),
+      mask_(
+          static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>((rules_.priority ? 2 : 1) * placed.size())) -
+          1),
       most_small_work_(placed.device().info().is_cpu ? small_on_a_cpu : small_on_a_gpu),
       queue_(allocate(uint32, Extents{Queue::items + mask_ + 1}, placed.device())),
       stamps_(filled(rules_.priority ? placed.size() : 0, 0, uint32)),
@@ -52,10 +54,12 @@ Expr Frontier::item(Irregular& kernel, const Expr& position) const {
 }
 
 Expr Frontier::is_near(Irregular& kernel, const Expr& priority, const Expr& least) const {
-  return priority <= least.cast(uint32).bit_cast(float32) + kernel.argument(width_bits_).cast(uint32).bit_cast(float32);
+  return priority <=
+         least.cast(uint32).bit_cast(float32) + kernel.argument(width_bits_).cast(uint32).bit_cast(float32);
 }
 
-Frontier::Survey Frontier::survey(Irregular& kernel, const Expr& first, const Expr& end, const Expr& last_least) const {
+Frontier::Survey Frontier::survey(Irregular& kernel, const Expr& first, const Expr& end,
+                                  const Expr& last_least) const {
   const auto edges = Irregular::variable(kernel.literal(int64, 0));
   const auto most_edges = Irregular::variable(kernel.literal(int64, 0));
   const auto least = Irregular::variable(kernel.literal(uint32, no_priority));
@@ -70,8 +74,11 @@ Frontier::Survey Frontier::survey(Irregular& kernel, const Expr& first, const Ex
     least.set(priority.bit_cast(uint32).apply(Op::min, least.get()));
     waiting.add(is_near(kernel, priority, last_least) ^ true);
   });
-  const auto total = [&](const Irregular::Variable& own, Op op) { return rules_.priority ? kernel.across(own.get(), op) : own.get(); };
-  return {kernel.across(edges.get(), Op::add), kernel.across(most_edges.get(), Op::max), total(least, Op::min), total(waiting, Op::add)};
+  const auto total = [&](const Irregular::Variable& own, Op op) {
+    return rules_.priority ? kernel.across(own.get(), op) : own.get();
+  };
+  return {kernel.across(edges.get(), Op::add), kernel.across(most_edges.get(), Op::max),
+          total(least, Op::min), total(waiting, Op::add)};
 }
 
 void Frontier::add(Irregular& kernel, const Expr& vertex, const Expr& round) const {
@@ -83,14 +90,19 @@ void Frontier::add(Irregular& kernel, const Expr& vertex, const Expr& round) con
   kernel.when(kernel.fetch_max(stamps_, vertex, next) < next, [&] { kernel.append(queue_, vertex); });
 }
 
-Step Frontier::step(Irregular& kernel, const Expr& from, const Expr& to, const Expr& edge, const Expr& round) const {
-  return {kernel, from, to, edge, round, [this, &kernel, round](const Expr& vertex) { add(kernel, vertex, round); }};
+Step Frontier::step(Irregular& kernel, const Expr& from, const Expr& to, const Expr& edge,
+                    const Expr& round) const {
+  return {kernel, from,  to,
+          edge,   round, [this, &kernel, round](const Expr& vertex) { add(kernel, vertex, round); }};
 }
 
-void Frontier::visit(Irregular& kernel, const Expr& vertex, const Expr& round, const Expr& least, bool by_team) const {
+void Frontier::visit(Irregular& kernel, const Expr& vertex, const Expr& round, const Expr& least,
+                     bool by_team) const {
   const auto follow_edges = [&] {
     const Span span(kernel, edges_, vertex);
-    const auto follow = [&](const Expr& edge) { rules_.push(step(kernel, vertex, kernel.read(edges_.neighbours, edge), edge, round)); };
+    const auto follow = [&](const Expr& edge) {
+      rules_.push(step(kernel, vertex, kernel.read(edges_.neighbours, edge), edge, round));
+    };
     by_team ? kernel.spread(span.first, span.end, follow) : kernel.count(span.first, span.end, follow);
   };
   if (!rules_.priority) {
@@ -120,26 +132,36 @@ void Frontier::write_small_rounds(Irregular& kernel) const {
     least.set(found.least.where(size <= most_work, least.get()));
     waited.add(found.waiting);
     // One member follows all of a vertex's edges, so a hub is left to the whole device.
-    const Expr is_small = (size + found.edges <= most_work) & (found.most_edges * kernel.team_size() <= most_work * 16);
-    Irregular::exit_unless((size > 0) & is_small & (round.get() < kernel.argument(round_) + most_rounds_at_once));
-    kernel.spread(first, first + size, [&](const Expr& position) { visit(kernel, item(kernel, position), round.get(), found.least, false); });
+    const Expr is_small =
+        (size + found.edges <= most_work) & (found.most_edges * kernel.team_size() <= most_work * 16);
+    Irregular::exit_unless((size > 0) & is_small &
+                           (round.get() < kernel.argument(round_) + most_rounds_at_once));
+    kernel.spread(first, first + size, [&](const Expr& position) {
+      visit(kernel, item(kernel, position), round.get(), found.least, false);
+    });
     head.set(first + size);
     round.add(word(1));
   });
-  for (const auto& [index, value] : {std::pair{head_word, head}, {round_word, round}, {edges_word, edges}, {least_word, least}, {waiting_word, waited}}) {
+  for (const auto& [index, value] : {std::pair{head_word, head},
+                                     {round_word, round},
+                                     {edges_word, edges},
+                                     {least_word, least},
+                                     {waiting_word, waited}}) {
     kernel.write(queue_, word(index), value.get());
   }
 }
 
 void Frontier::write_survey(Irregular& kernel) const {
   const Expr first = kernel.argument(head_) + (kernel.row() * survey_piece);
-  const Survey found = survey(kernel, first, (first + survey_piece).apply(Op::min, kernel.argument(tail_)), kernel.argument(least_));
+  const Survey found = survey(kernel, first, (first + survey_piece).apply(Op::min, kernel.argument(tail_)),
+                              kernel.argument(least_));
   kernel.fetch_add(queue_, kernel.literal(int64, +edges_word), found.edges);
   kernel.fetch_min(queue_, kernel.literal(int64, +least_word), found.least);
   kernel.fetch_add(queue_, kernel.literal(int64, +waiting_word), found.waiting);
 }
 
-Irregular& Frontier::kernel_in(std::unique_ptr<Irregular>& slot, Irregular::Team team, const std::function<void(Irregular&)>& write) const {
+Irregular& Frontier::kernel_in(std::unique_ptr<Irregular>& slot, Irregular::Team team,
+                               const std::function<void(Irregular&)>& write) const {
   if (!slot) write(*(slot = std::make_unique<Irregular>(placed_.device(), team)));
   return *slot;
 }
@@ -165,7 +187,9 @@ void Frontier::note_survey(const Header& header) {
 
 std::optional<std::int64_t> Frontier::push_while_small() {
   if (size() > 0 && size() <= most_small_work_) {
-    kernel_in(small_rounds_, whole_group, [&](Irregular& kernel) { write_small_rounds(kernel); }).run(1, most_small_work_);
+    kernel_in(small_rounds_, whole_group, [&](Irregular& kernel) {
+      write_small_rounds(kernel);
+    }).run(1, most_small_work_);
     const Header header = read_header();
     head_ = header[head_word];
     tail_ = head_ + static_cast<std::uint32_t>(header[Queue::tail] - head_);
@@ -178,7 +202,9 @@ std::optional<std::int64_t> Frontier::push_while_small() {
     header[Queue::mask] = mask_;
     header[least_word] = no_priority;
     write_header(queue_, header);
-    kernel_in(surveyor_, {whole_group.size}, [&](Irregular& kernel) { write_survey(kernel); }).run(divide_up(size(), survey_piece), 2 * survey_piece);
+    kernel_in(surveyor_, {whole_group.size}, [&](Irregular& kernel) {
+      write_survey(kernel);
+    }).run(divide_up(size(), survey_piece), 2 * survey_piece);
     note_survey(read_header());
   }
   return size() > 0 ? std::optional(frontier_edges_) : std::nullopt;
@@ -194,7 +220,8 @@ void Frontier::push() {
   // A frontier's vertices have more edges than most.
   const Irregular::Team team{std::min(4 * team_for(edges_).size, 64)};
   kernel_in(pusher_, team, [&](Irregular& kernel) {
-    visit(kernel, item(kernel, kernel.argument(head_) + kernel.row()), kernel.argument(round_), kernel.argument(least_), true);
+    visit(kernel, item(kernel, kernel.argument(head_) + kernel.row()), kernel.argument(round_),
+          kernel.argument(least_), true);
   }).run(size(), 4 + (4 * frontier_edges_ / size()));
   end_round();
 }
@@ -205,7 +232,10 @@ void Frontier::pull(const Adjacency& incoming, const Pull& rules) {
     kernel.when(rules.is_open(kernel, vertex), [&] {
       const Span span(kernel, incoming, vertex);
       const auto edge = Irregular::variable(span.first);
-      const auto current = [&] { return step(kernel, kernel.read(incoming.neighbours, edge.get()), vertex, edge.get(), kernel.argument(round_)); };
+      const auto current = [&] {
+        return step(kernel, kernel.read(incoming.neighbours, edge.get()), vertex, edge.get(),
+                    kernel.argument(round_));
+      };
       kernel.repeat([&] {
         Irregular::exit_unless(edge.get() < span.end);
         Irregular::exit_unless(rules.accepts(current()) ^ true);

@@ -26,8 +26,8 @@ class Frontier {
  public:
   struct Rules {
     std::function<void(const Step&)> push;
-    /// With this, a round pushes only from the vertices within `width` of the least priority, and the rest wait.
-    /// `add` may then be called again for one vertex. Priorities are float32, and not negative.
+    /// With this, a round pushes only from the vertices within `width` of the least priority, and the rest
+    /// wait. `add` may then be called again for one vertex. Priorities are float32, and not negative.
     std::function<Expr(Irregular&, const Expr& vertex)> priority{};
     double width = 0;
   };
@@ -73,7 +73,8 @@ class Frontier {
   void write_survey(Irregular& kernel) const;
 
   /// It is written on first use.
-  Irregular& kernel_in(std::unique_ptr<Irregular>& slot, Irregular::Team team, const std::function<void(Irregular&)>& write) const;
+  Irregular& kernel_in(std::unique_ptr<Irregular>& slot, Irregular::Team team,
+                       const std::function<void(Irregular&)>& write) const;
   Header read_header();
   void end_round();
   void note_survey(const Header& header);

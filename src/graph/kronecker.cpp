@@ -1,5 +1,5 @@
-// Graph 500's generator. Each bit of an edge's ends picks a quarter of the matrix, with the chances 0.57, 0.19,
-// 0.19 and 0.05, and the vertices are then shuffled.
+// Graph 500's generator. Each bit of an edge's ends picks a quarter of the matrix, with the chances 0.57,
+// 0.19, 0.19 and 0.05, and the vertices are then shuffled.
 #include <streamfuse/streamfuse.hpp>
 
 #include "base/fail.hpp"
@@ -17,7 +17,10 @@ constexpr std::uint32_t in_16_bits(double chance) { return static_cast<std::uint
 
 Edges kronecker(int scale, std::int64_t degree, Random& random) {
   if (scale < 0 || scale > largest_scale || degree < 0 || degree > (std::int64_t{UINT32_MAX} >> scale)) {
-    fail(ErrorKind::value, "kronecker: the scale must be from 0 to {}, with fewer than 2^32 edges, but it is {} and the degree {}", largest_scale, scale, degree);
+    fail(ErrorKind::value,
+         "kronecker: the scale must be from 0 to {}, with fewer than 2^32 edges, but it is {} and the degree "
+         "{}",
+         largest_scale, scale, degree);
   }
   const std::int64_t size = std::int64_t{1} << scale;
   const auto labels = table<std::int32_t>(astype(permutation(size, random), int32));
@@ -34,7 +37,7 @@ Edges kronecker(int scale, std::int64_t degree, Random& random) {
     }
     return std::tuple{labels(from), labels(to)};
   });
-  return {ends["f0"], ends["f1"], {}, Vertices::counted(size)};
+  return {ends.field("f0"), ends.field("f1"), {}, Vertices::counted(size)};
 }
 
 }  // namespace streamfuse::graph

@@ -49,14 +49,18 @@ Array sum_neighbours(const Placed& placed, const Adjacency& edges, const Array& 
 Array multiply(const Graph& graph, const Array& x) {
   common_device(std::array{graph.ids(), x}, "multiply");
   if (length_of(x, "multiply") != graph.vertex_count()) {
-    fail(ErrorKind::value, "multiply: the graph has {} vertices, but the vector has {} elements", graph.vertex_count(), x.size());
+    fail(ErrorKind::value, "multiply: the graph has {} vertices, but the vector has {} elements",
+         graph.vertex_count(), x.size());
   }
   const std::optional<Array> weights = graph.outgoing().weights;
   const Type common = promote(std::array{x, weights.value_or(x)}, "multiply");
-  if (is_complex(common)) fail(ErrorKind::type, "multiply: it takes real numbers; multiply the real and imaginary parts in turn");
+  if (is_complex(common)) {
+    fail(ErrorKind::type, "multiply: it takes real numbers; multiply the real and imaginary parts in turn");
+  }
   const Type type = common == float16 ? float32 : is_float(common) || common == uint64 ? common : int64;
   return Placed::run(graph, 1, false, [&](const Placed& placed) {
-    return placed.deliver(sum_neighbours(placed, placed.graph().outgoing(), detail::stored(astype(placed.take(x), type))));
+    return placed.deliver(
+        sum_neighbours(placed, placed.graph().outgoing(), detail::stored(astype(placed.take(x), type))));
   });
 }
 

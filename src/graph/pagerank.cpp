@@ -1,5 +1,6 @@
 // PageRank by the power method, pulling along the edges that come to each vertex. A symmetric graph's
-// eigenvalues are real, so where plain steps gain little, Chebyshev's weights are used (Golub and Varga, 1961).
+// eigenvalues are real, so where plain steps gain little, Chebyshev's weights are used (Golub and Varga,
+// 1961).
 #include <cmath>
 #include <streamfuse/streamfuse.hpp>
 
@@ -14,10 +15,13 @@ namespace {
 
 void check(const RankOptions& options) {
   if (!(options.damping >= 0 && options.damping < 1)) {
-    fail(ErrorKind::value, "pagerank: the damping must be from 0 up to but not including 1, but is {}", options.damping);
+    fail(ErrorKind::value, "pagerank: the damping must be from 0 up to but not including 1, but is {}",
+         options.damping);
   }
   if (!(options.tolerance >= 0) || options.most_steps < 0) {
-    fail(ErrorKind::value, "pagerank: neither the tolerance nor the steps can be negative, but they are {} and {}", options.tolerance, options.most_steps);
+    fail(ErrorKind::value,
+         "pagerank: neither the tolerance nor the steps can be negative, but they are {} and {}",
+         options.tolerance, options.most_steps);
   }
   if (options.type != float32 && options.type != float64) {
     fail(ErrorKind::type, "pagerank: its type is float32 or float64, not {}", name_of(options.type));
@@ -63,7 +67,8 @@ Array iterate(const Placed& placed, const RankOptions& options) {
   for (std::int64_t step = 0; step < options.most_steps; ++step) {
     const double dangling = has_dangling ? sum(where(degrees == 0, ranks, 0)).item<double>() : 0;
     const Array received = sum_neighbours(placed, incoming, stored(ranks / maximum(degrees, 1)));
-    const Array next = (received * options.damping) + ((1 - options.damping + (options.damping * dangling)) / size);
+    const Array next =
+        (received * options.damping) + ((1 - options.damping + (options.damping * dangling)) / size);
     if (options.tolerance > 0) change = sum(abs(next - ranks)).item<double>();
     if (change < options.tolerance) return next;
     const double weight = acceleration.weight_after(change);
@@ -71,7 +76,8 @@ Array iterate(const Placed& placed, const RankOptions& options) {
   }
   if (options.tolerance == 0) return ranks;
   fail(ErrorKind::value,
-       "pagerank: after {} steps the ranks still change by {:.3g}, and the tolerance is {:.3g}; allow more steps, raise the tolerance, or use float64",
+       "pagerank: after {} steps the ranks still change by {:.3g}, and the tolerance is {:.3g}; allow more "
+       "steps, raise the tolerance, or use float64",
        options.most_steps, change, options.tolerance);
 }
 
@@ -80,8 +86,10 @@ Array iterate(const Placed& placed, const RankOptions& options) {
 Array pagerank(const Graph& graph, const RankOptions& options) {
   check(options);
   if (graph.vertex_count() == 0) return zeros_like(graph.ids(), options.type);
-  const auto steps = static_cast<double>(options.tolerance > 0 ? std::min<std::int64_t>(options.most_steps, 15) : options.most_steps);
-  return Placed::run(graph, steps / 2, true, [&](const Placed& placed) { return placed.deliver(iterate(placed, options)); });
+  const auto steps = static_cast<double>(
+      options.tolerance > 0 ? std::min<std::int64_t>(options.most_steps, 15) : options.most_steps);
+  return Placed::run(graph, steps / 2, true,
+                     [&](const Placed& placed) { return placed.deliver(iterate(placed, options)); });
 }
 
 }  // namespace streamfuse::graph

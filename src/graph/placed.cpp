@@ -19,7 +19,10 @@ std::int64_t mean_degree(const Adjacency& edges) {
 }  // namespace
 
 Placed::Placed(const Graph& graph, const place::Attempt& attempt)
-    : attempt_(attempt), named_(graph.device()), device_(&attempt.device()), scope_(device_),
+    : attempt_(attempt),
+      named_(graph.device()),
+      device_(&attempt.device()),
+      scope_(device_),
       here_(graph.with_arrays([&](const Array& x) { return take(x); })) {}
 
 Array Placed::take(const Array& x) const { return relabelled(x, device_); }
@@ -30,7 +33,8 @@ Placed::Operands Placed::operands_of(const Graph& graph, bool uses_incoming) {
   const GraphLock lock;
   Operands operands;
   const auto add = [&](const Array& array) {
-    operands.accesses.emplace_back(*operands.data.emplace_back(dense_of(array).data), place::Access::Role::table);
+    operands.accesses.emplace_back(*operands.data.emplace_back(dense_of(array).data),
+                                   place::Access::Role::table);
   };
   add(graph.outgoing_.offsets);
   add(graph.outgoing_.neighbours);
@@ -46,8 +50,13 @@ Work Placed::work_of(const Graph& graph, double passes) {
   constexpr double bytes_for_each = 8;
   constexpr double operations_for_each = 128;
   constexpr double edges_like_a_vertex = 8;
-  const double steps = passes * (static_cast<double>(graph.edge_count()) + (edges_like_a_vertex * static_cast<double>(graph.vertex_count())));
-  return {.kind = Work::Kind::reduce, .elements = steps, .bytes = bytes_for_each * steps, .operations = {.int32 = operations_for_each * steps}, .waits = true};
+  const double steps = passes * (static_cast<double>(graph.edge_count()) +
+                                 (edges_like_a_vertex * static_cast<double>(graph.vertex_count())));
+  return {.kind = Work::Kind::reduce,
+          .elements = steps,
+          .bytes = bytes_for_each * steps,
+          .operations = {.int32 = operations_for_each * steps},
+          .waits = true};
 }
 
 Array filled(std::int64_t size, const Array& value, Type type) { return stored(full({size}, value, type)); }
@@ -59,7 +68,8 @@ Array marked(std::int64_t size, std::int64_t position, const Array& mark, const 
 Array degrees_of(const Adjacency& edges) { return edges.offsets[slice(1, _)] - edges.offsets[slice(_, -1)]; }
 
 Irregular::Team team_for(const Adjacency& edges) {
-  return {static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(mean_degree(edges), 1, 32)))};
+  return {
+      static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(mean_degree(edges), 1, 32)))};
 }
 
 std::int64_t steps_for(const Adjacency& edges) { return 2 + mean_degree(edges); }

@@ -56,7 +56,9 @@ class Placed {
 template <class Change>
 Graph Graph::with_arrays(const Change& change) const {
   Graph changed = *this;
-  for (Array* array : {&changed.ids_, &changed.outgoing_.offsets, &changed.outgoing_.neighbours}) *array = change(*array);
+  for (Array* array : {&changed.ids_, &changed.outgoing_.offsets, &changed.outgoing_.neighbours}) {
+    *array = change(*array);
+  }
   if (outgoing_.weights) changed.outgoing_.weights = change(*outgoing_.weights);
   changed.incoming_ = is_symmetric_ ? Adjacency{changed.outgoing_.offsets, changed.outgoing_.neighbours}
                                     : Adjacency{change(incoming_.offsets), change(incoming_.neighbours)};
@@ -72,7 +74,8 @@ Array marked(std::int64_t size, std::int64_t position, const Array& mark, const 
 /// Where a vertex's edges are.
 struct Span {
   Span(detail::Irregular& kernel, const Adjacency& edges, const ir::Expr& vertex)
-      : first(kernel.read(edges.offsets, vertex).cast(int64)), end(kernel.read(edges.offsets, vertex.cast(int64) + 1).cast(int64)) {}
+      : first(kernel.read(edges.offsets, vertex).cast(int64)),
+        end(kernel.read(edges.offsets, vertex.cast(int64) + 1).cast(int64)) {}
 
   ir::Expr size() const { return end - first; }
 

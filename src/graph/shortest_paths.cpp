@@ -21,9 +21,12 @@ Type distance_type(const Array& weights, std::int64_t vertices) {
   // As unsigned bits, a negative number or a NaN is above every other, so one pass finds those too.
   Code code({&weights, 1});
   const Expr weight = is_float(type) ? code.number(0) + 0 : code.number(0);
-  const auto largest = max(code.map("shortest_paths", unsigned_like(type), {weight.bit_cast(unsigned_like(type)).id})).item<Bits>();
+  const auto largest =
+      max(code.map("shortest_paths", unsigned_like(type), {weight.bit_cast(unsigned_like(type)).id}))
+          .item<Bits>();
   if (largest > (is_float(type) ? bits_as(type, inf) : highest_of(type))) {
-    fail(ErrorKind::value, "shortest_paths: weights cannot be negative or NaN, but one is {}", format_number(type, largest));
+    fail(ErrorKind::value, "shortest_paths: weights cannot be negative or NaN, but one is {}",
+         format_number(type, largest));
   }
   if (is_float(type)) return type;
   const double longest = static_cast<double>(largest) * static_cast<double>(vertices);
@@ -41,16 +44,20 @@ double choose_delta(const Adjacency& edges, const Array& weights) {
   const Array some = astype(sample(weights), float32);
   const Array positive = some[some > 0];
   const double weight = positive.size() > 0 ? median(positive).item<double>() : 1;
-  return weights_in_reach * weight / std::max(mean(astype(take(degrees_of(edges), sample(edges.neighbours)), float32)).item<double>(), 1.0);
+  return weights_in_reach * weight /
+         std::max(mean(astype(take(degrees_of(edges), sample(edges.neighbours)), float32)).item<double>(),
+                  1.0);
 }
 
-Array relax_all(const Placed& placed, const Array& weights, std::int64_t source, std::optional<double> delta) {
+Array relax_all(const Placed& placed, const Array& weights, std::int64_t source,
+                std::optional<double> delta) {
   const Type type = distance_type(weights, placed.size());
   // Between integers, floats only set the order of the work, so any device's will do.
   std::optional<FastMathScope> any_floats;
   if (!is_float(type)) any_floats.emplace();
 
-  const Array distances = marked(placed.size(), source, 0, is_float(type) ? Array(inf) : Array(highest_of(type)), type);
+  const Array distances =
+      marked(placed.size(), source, 0, is_float(type) ? Array(inf) : Array(highest_of(type)), type);
   const auto relax = [&](const Step& step) {
     Irregular& kernel = step.kernel;
     const Expr through = kernel.latest(distances, step.from) + kernel.read(weights, step.edge).cast(type);
@@ -58,9 +65,12 @@ Array relax_all(const Placed& placed, const Array& weights, std::int64_t source,
       kernel.when(through < kernel.fetch_min(distances, step.to, through), [&] { step.add(step.to); });
     });
   };
-  const auto priority = [&](Irregular& kernel, const Expr& vertex) { return kernel.latest(distances, vertex).cast(float32); };
+  const auto priority = [&](Irregular& kernel, const Expr& vertex) {
+    return kernel.latest(distances, vertex).cast(float32);
+  };
 
-  Frontier frontier(placed, source, {relax, priority, delta ? *delta : choose_delta(placed.graph().outgoing(), weights)});
+  Frontier frontier(placed, source,
+                    {relax, priority, delta ? *delta : choose_delta(placed.graph().outgoing(), weights)});
   while (frontier.push_while_small()) frontier.push();
   return is_float(type) ? distances : where(distances == highest_of(type), -1, astype(distances, int64));
 }
@@ -68,7 +78,9 @@ Array relax_all(const Placed& placed, const Array& weights, std::int64_t source,
 }  // namespace
 
 Array shortest_paths(const Graph& graph, std::int64_t source, std::optional<double> delta) {
-  if (delta && !(*delta > 0)) fail(ErrorKind::value, "shortest_paths: delta must be above 0, but is {}", *delta);
+  if (delta && !(*delta > 0)) {
+    fail(ErrorKind::value, "shortest_paths: delta must be above 0, but is {}", *delta);
+  }
   const std::optional<Array> weights = graph.outgoing().weights;
   if (!weights) {
     const DeviceScope scope(graph.device());

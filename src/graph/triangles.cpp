@@ -28,7 +28,9 @@ Upward keep_upward(const Placed& placed, const Adjacency& edges) {
   Upward upward{edges.offsets, allocate(uint32, Extents{placed.size()}, placed.device()),
                 allocate(int32, Extents{edges.neighbours.size()}, placed.device())};
   Irregular kernel(placed.device(), {});
-  const auto rank = [&](const Expr& vertex) { return (Span(kernel, edges, vertex).size() << 31) | vertex.cast(int64); };
+  const auto rank = [&](const Expr& vertex) {
+    return (Span(kernel, edges, vertex).size() << 31) | vertex.cast(int64);
+  };
   const Expr own_rank = rank(kernel.row());
   const Span span(kernel, edges, kernel.row());
   const auto end = Irregular::variable(span.first);
@@ -48,8 +50,10 @@ std::int64_t count_closed(const Placed& placed, const Upward& upward) {
   const std::int64_t size = placed.size();
   const std::int64_t words = round_up(divide_up(size, 32), 16);
   const DeviceInfo& device = placed.device().info();
-  const auto room = std::min<std::int64_t>(most_bitmap_bytes, static_cast<std::int64_t>(device.memory_bytes / 8));
-  const std::int64_t teams = std::max<std::int64_t>(std::min({teams_for_each_unit * device.compute_units, room / (4 * words), size / vertices_in_turn}), 1);
+  const auto room =
+      std::min<std::int64_t>(most_bitmap_bytes, static_cast<std::int64_t>(device.memory_bytes / 8));
+  const std::int64_t teams = std::max<std::int64_t>(
+      std::min({teams_for_each_unit * device.compute_units, room / (4 * words), size / vertices_in_turn}), 1);
   const std::int64_t turns = divide_up(size, teams * vertices_in_turn);
   const Array marks = filled(teams * words, 0, uint32);
   const Array counts = allocate(int64, Extents{teams}, placed.device());
@@ -57,7 +61,8 @@ std::int64_t count_closed(const Placed& placed, const Upward& upward) {
   Irregular kernel(placed.device(), {32, true});
   const Expr own_marks = kernel.row() * kernel.argument(words);
   const auto word_of = [&](const Expr& vertex) { return own_marks + (vertex >> 5).cast(int64); };
-  const auto for_each_above = [&](const Expr& vertex, bool by_team, const std::function<void(const Expr&)>& body) {
+  const auto for_each_above = [&](const Expr& vertex, bool by_team,
+                                  const std::function<void(const Expr&)>& body) {
     const auto each = [&](const Expr& edge) { body(kernel.read(upward.neighbours, edge).cast(uint32)); };
     const Expr first = kernel.read(upward.starts, vertex);
     const Expr end = kernel.read(upward.ends, vertex);
@@ -76,7 +81,8 @@ std::int64_t count_closed(const Placed& placed, const Upward& upward) {
       };
       phase(true, [&](const Expr& v) { kernel.fetch_or(marks, word_of(v), v.like(1) << (v & 31)); });
       phase(false, [&](const Expr& v) {
-        for_each_above(v, true, [&](const Expr& w) { found.add((kernel.latest(marks, word_of(w)) >> (w & 31)) & 1); });
+        for_each_above(v, true,
+                       [&](const Expr& w) { found.add((kernel.latest(marks, word_of(w)) >> (w & 31)) & 1); });
       });
       phase(true, [&](const Expr& v) { kernel.write(marks, word_of(v), v.like(0)); });
     });
@@ -90,10 +96,13 @@ std::int64_t count_closed(const Placed& placed, const Upward& upward) {
 
 std::int64_t triangles(const Graph& graph) {
   if (graph.edge_count() == 0) return 0;
-  const auto mean_degree = static_cast<double>(graph.edge_count()) / static_cast<double>(graph.vertex_count());
+  const auto mean_degree =
+      static_cast<double>(graph.edge_count()) / static_cast<double>(graph.vertex_count());
   return Placed::run(graph, 1 + mean_degree, false, [](const Placed& placed) {
     Adjacency edges = placed.graph().outgoing();
-    if (!placed.graph().is_symmetric()) edges = compress(sources_of(edges), edges.neighbours, {}, placed.size(), Direction::undirected);
+    if (!placed.graph().is_symmetric()) {
+      edges = compress(sources_of(edges), edges.neighbours, {}, placed.size(), Direction::undirected);
+    }
     return count_closed(placed, keep_upward(placed, edges));
   });
 }

@@ -73,7 +73,9 @@ constexpr bool opens_region(Op op) {
 }
 constexpr bool is_fetch(Op op) { return op >= Op::fetch_min && op <= Op::fetch_or; }
 constexpr bool is_store(Op op) { return op == Op::store || is_fetch(op); }
-constexpr bool has_effect(Op op) { return is_store(op) || op == Op::append || op == Op::barrier || op == Op::require; }
+constexpr bool has_effect(Op op) {
+  return is_store(op) || op == Op::append || op == Op::barrier || op == Op::require;
+}
 constexpr bool closes_region(Op op) { return op == Op::end_if || op == Op::end_loop; }
 
 struct Function {

@@ -12,7 +12,7 @@ struct Needs {
   bool float64 = false;
   bool subnormals = false;
   bool exact_division = false;
- bool wide_atomics = false;
+  bool wide_atomics = false;
 
   /// The name of one that the device lacks, or nothing.
   std::string_view missing_from(const DeviceInfo& device) const;

@@ -21,7 +21,9 @@ bool is_well_typed(const Function& function, const Instruction& instruction) {
     inputs = inputs.subspan(1);
   }
   if (is_store(op)) return function.type(inputs.front()) == Type::int64;
-  if (op == Op::load || op == Op::load_latest || op == Op::require || op == Op::begin_count) return all_are(Type::int64);
+  if (op == Op::load || op == Op::load_latest || op == Op::require || op == Op::begin_count) {
+    return all_are(Type::int64);
+  }
   if (op == Op::read || op == Op::write) {
     return function.code[inputs.front()].op == Op::variable && all_are(instruction.type);
   }

@@ -113,7 +113,9 @@ void TermEmitter::store(Value& value, const Expr& position, std::span<const Id> 
   const std::uint32_t slot = slot_of(value);
   const Ids words = ir::pack(builder_, value.dtype, leaves);
   for (std::size_t word = 0; word < words.size(); ++word) {
-    builder_.add({.op = op, .type = builder_.type(words[word]), .operands = {((position * words.size()) + word).id, words[word], slot}});
+    builder_.add({.op = op,
+                  .type = builder_.type(words[word]),
+                  .operands = {((position * words.size()) + word).id, words[word], slot}});
   }
 }
 

@@ -41,19 +41,22 @@ std::vector<Shape> shapes() {
   const Ints after(shuffled.begin() + 1, shuffled.end());
   sf::Random random(1);
   const graph::Edges skewed = graph::kronecker(std::bit_width<std::uint32_t>(size) - 3, 8, random);
-  return {{"one vertex", edges_of({}, {}, 1), Direction::directed},
-          {"no edges", edges_of({}, {}, 70), Direction::undirected},
-          {"loops and repeats", edges_of({0, 0, 0, 1, 2, 2, 1, 4}, {0, 1, 1, 2, 0, 2, 0, 3}, 6), Direction::directed},
-          {"star", edges_of(Ints(size, 0), all, size), Direction::undirected},
-          {"inward star", edges_of(all, Ints(size, 7), size), Direction::directed},
-          {"path", edges_of(before, after, size), Direction::undirected},
-          {"sparse", edges_of(below(size, size, 2), below(size, size, 3), size), Direction::undirected},
-          {"random", edges_of(below(size, 3L * size, 4), below(size, 3L * size, 5), size), Direction::directed},
-          {"dense", edges_of(below(70, 3000, 6), below(70, 3000, 7), 70), Direction::directed},
-          {"skewed", skewed, Direction::undirected}};
+  return {
+      {"one vertex", edges_of({}, {}, 1), Direction::directed},
+      {"no edges", edges_of({}, {}, 70), Direction::undirected},
+      {"loops and repeats", edges_of({0, 0, 0, 1, 2, 2, 1, 4}, {0, 1, 1, 2, 0, 2, 0, 3}, 6),
+       Direction::directed},
+      {"star", edges_of(Ints(size, 0), all, size), Direction::undirected},
+      {"inward star", edges_of(all, Ints(size, 7), size), Direction::directed},
+      {"path", edges_of(before, after, size), Direction::undirected},
+      {"sparse", edges_of(below(size, size, 2), below(size, size, 3), size), Direction::undirected},
+      {"random", edges_of(below(size, 3L * size, 4), below(size, 3L * size, 5), size), Direction::directed},
+      {"dense", edges_of(below(70, 3000, 6), below(70, 3000, 7), 70), Direction::directed},
+      {"skewed", skewed, Direction::undirected}};
 }
 
-void for_each_graph(const std::function<void(const Graph&, const SerialGraph&)>& check, const std::function<Array(std::int64_t)>& weigh = {}) {
+void for_each_graph(const std::function<void(const Graph&, const SerialGraph&)>& check,
+                    const std::function<Array(std::int64_t)>& weigh = {}) {
   for (Shape& shape : shapes()) {
     SCOPED_TRACE(shape.name);
     if (weigh) shape.edges.weights = weigh(shape.edges.sources.size());
@@ -63,14 +66,18 @@ void for_each_graph(const std::function<void(const Graph&, const SerialGraph&)>&
 }
 
 std::int32_t busy_vertex(const Graph& graph) {
-  return graph.edge_count() == 0 ? 0 : graph.outgoing().neighbours[graph.edge_count() / 2].item<std::int32_t>();
+  return graph.edge_count() == 0 ? 0
+                                 : graph.outgoing().neighbours[graph.edge_count() / 2].item<std::int32_t>();
 }
 
 void check_shortest_paths(const std::function<Array(std::int64_t)>& weigh, std::optional<double> delta = {}) {
-  for_each_graph([&](const Graph& built, const SerialGraph& serial) {
-    const std::int32_t source = busy_vertex(built);
-    EXPECT_TRUE(workloads::to_column(graph::shortest_paths(built, source, delta)) == serial.shortest_paths(source));
-  }, weigh);
+  for_each_graph(
+      [&](const Graph& built, const SerialGraph& serial) {
+        const std::int32_t source = busy_vertex(built);
+        EXPECT_TRUE(workloads::to_column(graph::shortest_paths(built, source, delta)) ==
+                    serial.shortest_paths(source));
+      },
+      weigh);
 }
 
 TEST(Graphs, BreadthFirstSearchGivesTheSmallestParents) {
@@ -91,13 +98,17 @@ TEST(Graphs, ShortestPathsByIntegers) {
 TEST(Graphs, ShortestPathsByFloatsOfEveryMagnitude) {
   check_shortest_paths([](std::int64_t size) {
     std::vector<float> weights;
-    for (const std::int32_t draw : below(6000, size, 9)) weights.push_back(std::exp2((static_cast<float>(draw) / 100) - 30));
+    for (const std::int32_t draw : below(6000, size, 9)) {
+      weights.push_back(std::exp2((static_cast<float>(draw) / 100) - 30));
+    }
     return sf::asarray(weights);
   });
 }
 
 TEST(Graphs, ShortestPathsIn64Bits) {
-  const auto wide = [](std::int64_t size) { return sf::astype(sf::asarray(below(200, size, 10)), sf::int64) << 33; };
+  const auto wide = [](std::int64_t size) {
+    return sf::astype(sf::asarray(below(200, size, 10)), sf::int64) << 33;
+  };
   if (!has_feature("int64-atomics")) {
     EXPECT_ERROR(device, "int64-atomics", check_shortest_paths(wide));
     return;
@@ -120,14 +131,17 @@ TEST(Graphs, PageRankIsWithinItsTolerance) {
     const double tolerance = is_host() ? 1e-6 : 1e-2;
     const std::vector ranks = doubles(graph::pagerank(built, {.tolerance = tolerance}));
     const std::vector expected = serial.pagerank({.tolerance = 1e-12});
-    const double error = std::transform_reduce(ranks.begin(), ranks.end(), expected.begin(), 0.0, std::plus(), [](double a, double b) { return std::abs(a - b); });
+    const double error = std::transform_reduce(ranks.begin(), ranks.end(), expected.begin(), 0.0, std::plus(),
+                                               [](double a, double b) { return std::abs(a - b); });
     EXPECT_LT(error, tolerance / (1 - 0.85));
     EXPECT_NEAR(std::reduce(ranks.begin(), ranks.end()), 1, 1e-5);
   });
 }
 
 TEST(Graphs, TrianglesIgnoreDirectionLoopsAndRepeats) {
-  for_each_graph([](const Graph& built, const SerialGraph& serial) { EXPECT_EQ(graph::triangles(built), serial.triangles()); });
+  for_each_graph([](const Graph& built, const SerialGraph& serial) {
+    EXPECT_EQ(graph::triangles(built), serial.triangles());
+  });
 }
 
 TEST(Graphs, MultiplyingSumsRepeatedEdges) {
@@ -137,9 +151,13 @@ TEST(Graphs, MultiplyingSumsRepeatedEdges) {
     const Ints sources = shape.edges.sources.to_vector<std::int32_t>();
     const Ints targets = shape.edges.targets.to_vector<std::int32_t>();
     std::vector<std::int64_t> expected(x.size());
-    for (std::size_t edge = 0; edge < sources.size(); ++edge) expected[sources[edge]] += std::int64_t{weights[edge]} * x[targets[edge]];
+    for (std::size_t edge = 0; edge < sources.size(); ++edge) {
+      expected[sources[edge]] += std::int64_t{weights[edge]} * x[targets[edge]];
+    }
     shape.edges.weights = sf::asarray(weights);
-    EXPECT_TRUE(same_bits(graph::multiply(Graph(shape.edges), sf::asarray(x)).to_vector<std::int64_t>(), expected)) << shape.name;
+    EXPECT_TRUE(
+        same_bits(graph::multiply(Graph(shape.edges), sf::asarray(x)).to_vector<std::int64_t>(), expected))
+        << shape.name;
   }
 }
 
@@ -147,7 +165,8 @@ TEST(Graphs, AHubsSumIsAsAccurateAsAPairwiseOne) {
   const std::int64_t size = large_size();
   const Graph star({sf::zeros({size}, sf::int32), sf::arange(size)});
   const double exact = 0.3F * static_cast<double>(size);
-  EXPECT_NEAR(graph::multiply(star, sf::full({size}, 0.3F, sf::float32))[0].item<double>(), exact, exact * 0x1p-24 * std::log2(size));
+  EXPECT_NEAR(graph::multiply(star, sf::full({size}, 0.3F, sf::float32))[0].item<double>(), exact,
+              exact * 0x1p-24 * std::log2(size));
 }
 
 TEST(Graphs, ALongPathTakesFewLaunches) {

@@ -70,7 +70,8 @@ TEST(Building, BadInputNamesItsCause) {
   EXPECT_ERROR(type, "ids must be integers", Graph({make<float>({1}, {0}), ids({1})}));
   EXPECT_ERROR(value, "one is -4", Graph({ids({-4}), ids({1})}));
   EXPECT_ERROR(value, "vertices that occur", Graph({ids({0}), ids({1'000'000'000'000'000})}));
-  EXPECT_ERROR(index, "the id 0, but the 3 vertices count from 1", Graph({ids({0}), ids({1}), {}, Vertices::counted(3, 1)}));
+  EXPECT_ERROR(index, "the id 0, but the 3 vertices count from 1",
+               Graph({ids({0}), ids({1}), {}, Vertices::counted(3, 1)}));
 
   const auto weighed = [](const Array& weights) { return Graph({ids({0, 1}), ids({1, 2}), weights}); };
   EXPECT_ERROR(value, "but one is -2", graph::shortest_paths(weighed(make({2}, {1, -2})), 0));
@@ -91,7 +92,8 @@ TEST(Building, KroneckerGraphsAreSkewedAndTheSameEverywhere) {
   const graph::Edges edges = make_edges();
   // The likeliest source takes the upper half, with the chance 0.76, ten times.
   EXPECT_NEAR(sf::max(sf::bincount(edges.sources)).item<double>(), 16384 * std::pow(0.76, 10), 130);
-  EXPECT_NEAR(sf::count_nonzero(edges.sources == edges.targets).item<double>(), 16384 * std::pow(0.62, 10), 50);
+  EXPECT_NEAR(sf::count_nonzero(edges.sources == edges.targets).item<double>(), 16384 * std::pow(0.62, 10),
+              50);
   const sf::DeviceScope scope(sf::Device("cpu"));
   EXPECT_EQ(make_edges().targets.to_vector<int>(), edges.targets.to_vector<int>());
 }

@@ -13,7 +13,8 @@ constexpr std::size_t item_bytes = sizeof(std::uint32_t);
 
 }  // namespace
 
-Appender::Appender(Code& code, const ir::Kernel& kernel) : code_(code), is_alone_(kernel.rows == ir::RowCode::synchronized) {
+Appender::Appender(Code& code, const ir::Kernel& kernel)
+    : code_(code), is_alone_(kernel.rows == ir::RowCode::synchronized) {
   const auto first = std::ranges::find(kernel.body.code, ir::Op::append, &ir::Instruction::op);
   if (first == kernel.body.code.end()) return;
   queue_ = code.frame_pointer(offsetof(Frame, tables), first->slot());
@@ -23,7 +24,8 @@ Appender::Appender(Code& code, const ir::Kernel& kernel) : code_(code), is_alone
 }
 
 Pointer Appender::item_at(const Value& position) {
-  return code_.offset(word(ir::Queue::items), code_.convert(code_.binary("and", position, mask_), Type::int64), item_bytes);
+  return code_.offset(word(ir::Queue::items),
+                      code_.convert(code_.binary("and", position, mask_), Type::int64), item_bytes);
 }
 
 void Appender::append(const Value& item) {

@@ -114,8 +114,8 @@ class Code {
   Value load(const Pointer& from, Type type, int lanes = 1);
   void store(const Pointer& to, const Value& value);
   /// Relaxed. It returns the number that was there.
- Value atomic(std::string_view operation, const Pointer& at, const Value& operand);
- void prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead);
+  Value atomic(std::string_view operation, const Pointer& at, const Value& operand);
+  void prefetch(const Pointer& from, std::size_t bytes, std::size_t ahead);
   /// Offsets count values of the type that is moved.
   Value gather(const Pointer& base, const Value& offsets, Type type);
   void scatter(const Pointer& base, const Value& offsets, const Value& value);

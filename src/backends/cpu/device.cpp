@@ -57,20 +57,22 @@ class Device final : public runtime::Device {
 
   runtime::Outcome run(const runtime::Launch& launch) override {
     // A loop can make any amount of work out of a few elements.
-    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop() && launch.kernel.rows == ir::RowCode::vector) {
+    if (launch.size * launch.row_size < settings().interpret_below && !launch.kernel.has_loop() &&
+        launch.kernel.rows == ir::RowCode::vector) {
       return interpret(launch);
     }
     return kernels_.find(launch.kernel)->run(launch);
   }
 
  private:
-  DeviceInfo info_{.name = "cpu",
-                   .description = model_name(),
-                   .is_cpu = true,
-                   .compute_units = runtime::worker_count(),
-                   .memory_bytes = physical_memory(),
-                   .largest_buffer_bytes = physical_memory(),
-                   .features = {std::string(host_isa().name), "fp64", "subnormals", "exact-division", "int64-atomics"}};
+  DeviceInfo info_{
+      .name = "cpu",
+      .description = model_name(),
+      .is_cpu = true,
+      .compute_units = runtime::worker_count(),
+      .memory_bytes = physical_memory(),
+      .largest_buffer_bytes = physical_memory(),
+      .features = {std::string(host_isa().name), "fp64", "subnormals", "exact-division", "int64-atomics"}};
   runtime::Pool pool_{{.name = info_.name,
                        .largest_buffer = info_.largest_buffer_bytes,
                        .capacity = info_.memory_bytes,

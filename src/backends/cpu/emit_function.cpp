@@ -20,7 +20,9 @@ namespace {
 class FunctionEmitter {
  public:
   FunctionEmitter(Code& code, const ir::Kernel& kernel, const ir::Function& function, Values arguments,
-                  Value active, Appender* appender) : code_(code), appender_(appender),
+                  Value active, Appender* appender)
+      : code_(code),
+        appender_(appender),
         kernel_(kernel),
         function_(function),
         values_(std::move(arguments)),
@@ -28,7 +30,8 @@ class FunctionEmitter {
     std::vector<bool> parameters;
     parameters.reserve(values_.size());
     for (const Value& argument : values_) parameters.push_back(argument.lanes > 1);
-    varies_ = mask_.lanes > 1 ? ir::find_divergence(function, parameters) : std::vector<bool>(function.code.size());
+    varies_ =
+        mask_.lanes > 1 ? ir::find_divergence(function, parameters) : std::vector<bool>(function.code.size());
     values_.resize(function.code.size());
     progressions_.resize(function.code.size());
     if (&function == &kernel.body && varies_[0]) {
@@ -67,7 +70,7 @@ class FunctionEmitter {
     const Type type = instruction.type;
     if (instruction.op == Op::read) return code_.get(variable_at(instruction.operands[0]));
     if (instruction.op == Op::across) return emit_across(instruction);
- if (instruction.op == Op::load_latest || ir::is_fetch(instruction.op)) return emit_atomic(instruction);
+    if (instruction.op == Op::load_latest || ir::is_fetch(instruction.op)) return emit_atomic(instruction);
     Values operands;
     for (const Id input : instruction.inputs()) operands.push_back(code_.broadcast(values_[input], lanes));
     switch (instruction.op) {
@@ -102,12 +105,14 @@ class FunctionEmitter {
   Value emit_atomic(const Instruction& instruction) {
     const Op op = instruction.op;
     const Type type = instruction.type;
-    const Pointer at = code_.offset(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()), values_[instruction.operands[0]], size_of(type));
+    const Pointer at = code_.offset(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()),
+                                    values_[instruction.operands[0]], size_of(type));
     const Value& operand = values_[instruction.operands[1]];
     const std::string_view spelling = ir::info(op).llvm.front();
     if (kernel_.rows != ir::RowCode::synchronized) {
       if (op != Op::load_latest) return code_.atomic(spelling, at, operand);
-      return {code_.assign("load atomic {}, ptr {} monotonic, align {}", type_name(type), at, size_of(type)), type};
+      return {code_.assign("load atomic {}, ptr {} monotonic, align {}", type_name(type), at, size_of(type)),
+              type};
     }
     Value before = code_.load(at, type);
     if (op == Op::fetch_min || op == Op::fetch_max) {
@@ -168,8 +173,8 @@ class FunctionEmitter {
       case Op::require: emit_require(instruction); break;
       case Op::store: store_words(code_, place(instruction), values_[instruction.operands[1]], mask_); break;
       case Op::append: appender_->append(first); break;
- case Op::barrier: break;
- case Op::begin_count: begin_count(instruction, id); break;
+      case Op::barrier: break;
+      case Op::begin_count: begin_count(instruction, id); break;
       case Op::begin_if:
         open_.push_back({id, mask_, "", code_.label()});
         narrow(first, needs_a_lane(id));
@@ -261,7 +266,7 @@ class FunctionEmitter {
   }
 
   Code& code_;
- Appender* appender_;
+  Appender* appender_;
   const ir::Kernel& kernel_;
   const ir::Function& function_;
   Values values_;
@@ -274,7 +279,8 @@ class FunctionEmitter {
 }  // namespace
 
 Values emit_function(Code& code, const ir::Kernel& kernel, const ir::Function& function,
-                     const Values& arguments, const Value& active, Appender* appender) { return FunctionEmitter(code, kernel, function, arguments, active, appender).emit();
+                     const Values& arguments, const Value& active, Appender* appender) {
+  return FunctionEmitter(code, kernel, function, arguments, active, appender).emit();
 }
 
 }  // namespace streamfuse::cpu

@@ -110,14 +110,14 @@ class KernelEmitter {
     const Value first = code_.frame_number(offsetof(Frame, first));
     const Value end = code_.binary("add", first, code_.frame_number(offsetof(Frame, count)));
     const Variable row = code_.variable(first);
- Appender appender(code_, kernel_);
+    Appender appender(code_, kernel_);
     code_.repeat_while([&] { return code_.binary("icmp slt", code_.get(row), end); },
                        [&] {
                          emit_function(code_, kernel_, kernel_.body, {code_.get(row)},
                                        literal(Type::boolean, true, lanes_), &appender);
- code_.set(row, code_.binary("add", code_.get(row), 1));
- });
- appender.flush();
+                         code_.set(row, code_.binary("add", code_.get(row), 1));
+                       });
+    appender.flush();
   }
 
   Values operand(const Values& results, const Value& active) {
@@ -234,7 +234,7 @@ class KernelEmitter {
 /// would otherwise wait on their own results, and are not so long that compiling would suffer.
 int choose_lanes(const ir::Kernel& kernel, const Isa& isa) {
   if (kernel.rows != ir::RowCode::vector) return 1;
- if (kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion) return isa.lanes;
+  if (kernel.sink == ir::Sink::scan || kernel.source == ir::Source::expansion) return isa.lanes;
   if (kernel.has_loop()) return 2 * isa.lanes;
   if (kernel.source == ir::Source::rows) {
     if (kernel.spread < 64 || kernel.body.code.size() > 400) return isa.lanes;

@@ -25,7 +25,7 @@ DeviceInfo completed(DeviceInfo info, const Target& target) {
   if (target.has_subnormals) info.features.emplace_back("subnormals");
   if (target.has_exact_division || target.has_float64) info.features.emplace_back("exact-division");
   if (target.has_wide_atomics) info.features.emplace_back("int64-atomics");
- if (target.has_warps) info.features.emplace_back("single-pass-scan");
+  if (target.has_warps) info.features.emplace_back("single-pass-scan");
   return info;
 }
 

@@ -41,9 +41,11 @@ std::string expression(const ir::Kernel& kernel, const ir::Function& function, c
       return fmt::format("launch->table{}[{} * {} + {}]", instruction.slot(), inputs[0],
                          kernel.captures.tables[instruction.slot()].port.width, instruction.word());
     case Op::load_latest:
-      return fmt::format("(({}SF_GLOBAL {}*)launch->table{})[{}]", kernel.rows == ir::RowCode::synchronized ? "" : "volatile ", type_name(type), instruction.slot(), inputs[0]);
+      return fmt::format("(({}SF_GLOBAL {}*)launch->table{})[{}]",
+                         kernel.rows == ir::RowCode::synchronized ? "" : "volatile ", type_name(type),
+                         instruction.slot(), inputs[0]);
     case Op::variable:
- case Op::read:
+    case Op::read:
     case Op::cast: return inputs[0];
     case Op::bit_cast: return from_bits(type, to_bits(operand, inputs[0]));
     case Op::select: return fmt::format("{} ? {} : {}", inputs[0], inputs[1], inputs[2]);
@@ -72,18 +74,22 @@ std::string statement(const ir::Kernel& kernel, const ir::Function& function, Id
   std::vector<std::string> inputs;
   for (const Id input : instruction.inputs()) inputs.push_back(fmt::format("v{}", input));
   const std::string_view acts = is_spread ? "is_live" : "is_live && sf_member() == 0";
- switch (instruction.op) {
- case Op::write: return fmt::format("{} = {};", inputs[0], inputs[1]);
-    case Op::store: return fmt::format("if ({}) launch->table{}[{}] = {};", acts, instruction.slot(), inputs[0], inputs[1]);
+  switch (instruction.op) {
+    case Op::write: return fmt::format("{} = {};", inputs[0], inputs[1]);
+    case Op::store:
+      return fmt::format("if ({}) launch->table{}[{}] = {};", acts, instruction.slot(), inputs[0], inputs[1]);
     case Op::fetch_min:
     case Op::fetch_max:
     case Op::fetch_add:
     case Op::fetch_or:
-      return fmt::format("const {0} v{1} = {2} ? sf_atomic_{3}{4}(launch->table{5} + {6}, {7}) : 0;", type_name(instruction.type), id, acts,
-                         ir::info(instruction.op).name.substr(std::size("fetch")), size_of(instruction.type) == 8 ? "64" : "", instruction.slot(), inputs[0], inputs[1]);
+      return fmt::format(
+          "const {0} v{1} = {2} ? sf_atomic_{3}{4}(launch->table{5} + {6}, {7}) : 0;",
+          type_name(instruction.type), id, acts, ir::info(instruction.op).name.substr(std::size("fetch")),
+          size_of(instruction.type) == 8 ? "64" : "", instruction.slot(), inputs[0], inputs[1]);
     case Op::append:
-      return fmt::format("if ({0}) {1}[{2} + (sf_atomic_add({1} + {3}, 1u) & {1}[{4}])] = {5};", acts, fmt::format("launch->table{}", instruction.slot()),
-                         ir::Queue::items, ir::Queue::tail, ir::Queue::mask, inputs[0]);
+      return fmt::format("if ({0}) {1}[{2} + (sf_atomic_add({1} + {3}, 1u) & {1}[{4}])] = {5};", acts,
+                         fmt::format("launch->table{}", instruction.slot()), ir::Queue::items,
+                         ir::Queue::tail, ir::Queue::mask, inputs[0]);
     case Op::barrier: return "sf_global_barrier();";
     case Op::across: return across(kernel, function, instruction, id);
     case Op::begin_count:

@@ -33,7 +33,9 @@ void check_features(const ir::Kernel& kernel, const Target& target) {
          "this device has no fp64, and the kernel uses double; use float, or another device");
   }
   if (!target.has_wide_atomics && needs.wide_atomics) {
-    fail(ErrorKind::device, "this device has no int64-atomics, which 64-bit distances need; use float32 weights, or another device");
+    fail(ErrorKind::device,
+         "this device has no int64-atomics, which 64-bit distances need; use float32 weights, or another "
+         "device");
   }
   const auto refuse = [](std::string_view feature) {
     fail(ErrorKind::device,
@@ -132,7 +134,7 @@ class Emitter {
     define("FAST_MATH", kernel_.fast_math);
     define("USES_FLOAT64", ir::needs_of(kernel_).float64);
     define("USES_WIDE_ATOMICS", ir::needs_of(kernel_).wide_atomics);
- define("EXPANDS", kernel_.source == ir::Source::expansion);
+    define("EXPANDS", kernel_.source == ir::Source::expansion);
     define("READS", !kernel_.inputs.empty());
     define("WRITES", !kernel_.outputs.empty());
     define("ROW_TEAMS", kernel_.source == ir::Source::rows);

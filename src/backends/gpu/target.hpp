@@ -19,7 +19,7 @@ struct Target {
   bool is_serial = false;
 
   bool has_float64 = true;
- bool has_wide_atomics = true;
+  bool has_wide_atomics = true;
   bool has_subnormals = true;      ///< In float32.
   bool has_exact_division = true;  ///< And square root, in float32.
 };

@@ -45,7 +45,9 @@ Tiling ideal_tiling(const ir::Kernel& kernel, const Target& target) {
   if (kernel.source == ir::Source::rows) {
     const int group = target.is_serial ? 1 : target.largest_group;
     const int team = fit(kernel.spread, group);
-    if (kernel.rows != ir::RowCode::vector) return {.group = kernel.rows == ir::RowCode::scalar ? group : team, .team = team};
+    if (kernel.rows != ir::RowCode::vector) {
+      return {.group = kernel.rows == ir::RowCode::scalar ? group : team, .team = team};
+    }
     return {.group = group, .team = fit(kernel.spread <= 64 ? kernel.spread / 2 : kernel.spread / 4, group)};
   }
   if (target.is_serial) {

@@ -62,8 +62,10 @@ gpu::Target target_of(cl_device_id device) {
       .most_arguments = property<std::size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE) / sizeof(Bits),
       .is_serial = is_cpu(device) && !settings().opencl_group_size,
       .has_float64 = property<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0 && shown("fp64"),
-      .has_wide_atomics = text_property(device, CL_DEVICE_EXTENSIONS).find("cl_khr_int64_extended_atomics") != std::string::npos && shown("int64-atomics"),
-.has_subnormals = (is_pocl_cpu(device) || (single & CL_FP_DENORM) != 0) && shown("subnormals"),
+      .has_wide_atomics = text_property(device, CL_DEVICE_EXTENSIONS).find("cl_khr_int64_extended_atomics") !=
+                              std::string::npos &&
+                          shown("int64-atomics"),
+      .has_subnormals = (is_pocl_cpu(device) || (single & CL_FP_DENORM) != 0) && shown("subnormals"),
       .has_exact_division = (single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0 && shown("exact-division")};
 }
 
