@@ -19,7 +19,7 @@ need() {
 
 library_packages=(g++ cmake ninja-build llvm-19-dev libsleef-dev libtbb-dev libfmt-dev libcli11-dev
   nlohmann-json3-dev libxxhash-dev libboost-dev libzstd-dev zlib1g-dev opencl-c-headers
-  libzip-dev libhwy-dev libopenblas0-pthread libclblast1 ocl-icd-libopencl1 pocl-opencl-icd)
+  libzip-dev libfast-float-dev libhwy-dev libopenblas0-pthread libclblast1 ocl-icd-libopencl1 pocl-opencl-icd)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev libgmock-dev libboost-context-dev oclgrind clang-19 locales chromium)
 # shellcheck disable=SC2034

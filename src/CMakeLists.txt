@@ -1,10 +1,12 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/llvm.cmake)
 find_package(Boost REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(HIGHWAY_LIBRARY hwy REQUIRED)
 find_library(VQSORT_LIBRARY hwy_contrib REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
+find_path(FAST_FLOAT_HEADERS fast_float/fast_float.h REQUIRED)
 find_path(OPENCL_HEADERS CL/cl.h REQUIRED)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED)
 
@@ -40,8 +42,8 @@ target_compile_features(streamfuse PUBLIC cxx_std_20)
 target_compile_options(streamfuse PRIVATE -fno-semantic-interposition)
 target_include_directories(streamfuse
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated ${OPENCL_HEADERS} ${XXHASH_HEADERS})
-target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
+  PRIVATE . ${CMAKE_CURRENT_BINARY_DIR}/generated ${FAST_FLOAT_HEADERS} ${OPENCL_HEADERS} ${XXHASH_HEADERS})
+target_link_libraries(streamfuse PRIVATE llvm_static Boost::headers fmt::fmt nlohmann_json::nlohmann_json TBB::tbb ZLIB::ZLIB
   ${SLEEF_LIBRARY} ${HIGHWAY_LIBRARY} ${VQSORT_LIBRARY} ${ZIP_LIBRARY} ${CMAKE_DL_LIBS})
 target_link_options(streamfuse PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,-Bsymbolic-functions,--no-undefined)
 install(TARGETS streamfuse EXPORT streamfuse)

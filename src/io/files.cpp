@@ -1,42 +1,23 @@
-// sf::load and sf::save: which format a file has, and saying which file an error is about.
+// sf::load and sf::save: which format a file has.
 #include "base/files.hpp"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "io/npy.hpp"
 #include "io/npz.hpp"
+#include "io/opening.hpp"
 #include "runtime/registry.hpp"
 
 namespace streamfuse {
 namespace {
 
-auto about_file(std::string_view verb, const std::string& path, const auto& action) {
-  try {
-    return action();
-  } catch (const Error& error) {
-    fail(error.kind() == ErrorKind::memory ? ErrorKind::memory : ErrorKind::file, "cannot {} '{}': {}", verb,
-         path, error.what());
-  }
-}
-
-std::ifstream open(const std::string& path) {
-  std::error_code error;
-  if (std::filesystem::is_other(path, error)) {
-    fail(ErrorKind::file, "it is a pipe or a device; save it to a file first");
-  }
-  std::ignore = std::filesystem::file_size(path, error);
-  if (error) fail(ErrorKind::file, "{}", error.message());
-  std::ifstream file(path, std::ios::binary);
-  if (!file) fail(ErrorKind::file, "{}", std::generic_category().message(errno));
-  return file;
-}
+using io::about_file;
 
 bool is_archive(const std::string& path) {
   std::string start(2, '\0');
-  open(path).read(start.data(), std::ssize(start));
+  io::open_file(path).read(start.data(), std::ssize(start));
   return start == "PK";
 }
 
@@ -51,7 +32,7 @@ Array load_npy(const std::string& path, Mapping mapping) {
   if (mapping == Mapping::if_possible || (mapping == Mapping::if_large && is_large)) {
     if (const std::optional<Array> mapped = io::map_npy(path)) return *mapped;
   }
-  std::ifstream file = open(path);
+  std::ifstream file = io::open_file(path);
   return io::read_npy(file, size);
 }
 
