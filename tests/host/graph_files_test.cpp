@@ -136,8 +136,9 @@ TEST_F(GraphFiles, NamesChooseTheColumns) {
 }
 
 TEST_F(GraphFiles, IdsAreExact) {
-  expect_all("1>1000000000000000", {"1 1000000000000000", "1.0,1e+15", "+1;1E+15", "001 10e14",
-                                    "1.000000000000000000e+00 1.000000000000000000e+15"});
+  expect_all("1>1000000000000000",
+             {"1 1000000000000000", "1.0,1e+15", "+1;1E+15", "001 10e14", "1.000 1000000000000000.000",
+              "1.000000000000000000e+00 1.000000000000000000e+15"});
   expect_all("9007199254740993>9223372036854775806",
              {"9007199254740993 9223372036854775806", "9007199254740993.0 9.223372036854775806e18"});
   EXPECT_EQ(read("5 7").vertices.kind, Kind::that_occur);
@@ -149,7 +150,8 @@ TEST_F(GraphFiles, IdsAreExact) {
                  {"1 1e999999999\n", "line 1: the id"},
                  {"1,1.23457E+14\n", "line 1: the id '1.23457E+14' seems to have been rounded"},
                  {"1,000\t2,000\n", "line 1: the id '1,000' is ambiguous"},
-                 {"1;2.000\n", "line 1: the id '2.000' is ambiguous"}});
+                 {"1\t2.000\n", "line 1: the id '2.000' is ambiguous"},
+                 {"1.000;2.000\n", "line 1: the id '1.000' is ambiguous"}});
 }
 
 TEST_F(GraphFiles, Weights) {
@@ -200,6 +202,7 @@ TEST_F(GraphFiles, BrokenAndAmbiguousRows) {
        {"from,to,km,minutes\n1,2,3,4\n", "line 1: several columns could be the weights"},
        {"from,to,km\n1,2,x\n2,3,4\n", "line 3: field 3 is a number here"},
        {"from,to,to\n1,2,3\n", "line 1: two columns are named 'to'"},
+       {"Data source\n1 2\n", "line 1: 'Data source' may be a title or a header"},
        {"id,a,b\n1,2,3\n", "line 1: the header does not say which columns"}});
 }
 
@@ -240,10 +243,11 @@ TEST_F(GraphFiles, BrokenMatrixMarket) {
   expect_errors({{matrix("coordinate complex general\n1 1 0\n"), "line 1: a complex matrix is not a graph"},
                  {"%%MatrixMarket vector array real general\n1\n1\n", "line 1: a vector is not a graph"},
                  {pattern + "2 3 0\n", "line 2: a 2 by 3 matrix is not a graph"},
+                 {"> " + pattern + "2 2 0\n", "line 1: the banner is not of the form"},
                  {matrix("coordinate real\n"), "line 1: the banner is not of the form"},
                  {matrix("coordinate real upper\n"), "line 1: the banner has 'upper'"},
                  {matrix("array pattern general\n"), "line 1: an array cannot be a pattern"},
-                 {pattern, "ends before the line with the matrix's size"},
+                 {pattern, "line 1: the matrix's size is missing"},
                  {pattern + "2 2\n", "line 2: '2 2' is not of the form"},
                  {pattern + "2 2 -1\n", "line 2: the count '-1'"},
                  {pattern + "2 2 2\n1 2\n", "line 2: it promises 2 entries, but the file has 1"},
@@ -255,7 +259,7 @@ TEST_F(GraphFiles, BrokenMatrixMarket) {
 }
 
 TEST_F(GraphFiles, Dimacs) {
-  const std::string file = "c 5 6\nc\np sp 4 2\nc \"arcs\na 1 2 7\n\na\t4 1 -3\n";
+  const std::string file = "c from to\nc 5 6\nc\np sp 4 2\nc \"arcs\na 1 2 7\n\na\t4 1 -3\n";
   EXPECT_EQ(listed(file), "1>2:7 4>1:-3");
   EXPECT_EQ(read(file).vertices.count, 4);
   expect_errors({{"p sp 2 2\na 1 2 7\n", "line 1: it promises 2 entries, but the file has 1"},
@@ -289,6 +293,7 @@ TEST_F(GraphFiles, Limits) {
   EXPECT_EQ(listed(longest + "1 2\n" + longest + "3 4"), "1>2 3>4");
   expect_errors(
       {{"1 2\n#" + longest + "3 4", "line 2: it is longer than the limit of 256 KiB"},
+       {repeated("#" + std::string(99, ' ') + "\n", 11'000) + "1 2", "no edge in the file's first MiB"},
        {std::string(1 << 20, '1'), "line 1: it is longer"},
        {gzipped("1 2\n") + repeated(gzipped(repeated("1 2" + std::string(1020, ' ') + "\n", 1024)), 1000),
         "it unpacks to more than 64 MiB plus 100 times"},

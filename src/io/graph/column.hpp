@@ -40,6 +40,12 @@ struct Column {
   std::vector<double> reals;  ///< All of them, once there are any.
 };
 
+struct EdgeColumns {
+  Column sources;
+  Column targets;
+  Column weights;
+};
+
 using Piece =
     std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>, std::span<const double>>;
 

@@ -1,5 +1,9 @@
 #include "io/graph/column_names.hpp"
 
+#include <array>
+
+#include "base/fail.hpp"
+
 namespace streamfuse::io {
 namespace {
 

@@ -1,7 +1,7 @@
 // What the names in an edge list's header mean.
 #pragma once
 
-#include "io/graph/row_parser.hpp"
+#include "io/graph/row_form.hpp"
 
 namespace streamfuse::io {
 

@@ -9,7 +9,6 @@ namespace {
 
 /// A comma may be decimal beside the first two, and spaces may be padding beside any.
 constexpr std::array separators{';', '\t', ',', '|', blanks};
-constexpr std::size_t most_title_bytes = 1 << 20;
 
 Fields filled(Fields fields) {
   std::erase(fields, "");
@@ -115,12 +114,8 @@ void Preamble::add(const Line& line) {
     if (!header_names(comment).empty()) commented_header = Line{line.number, std::string(comment)};
   } else {
     titles.push_back(line);
-    if (const Fields names = header_names(line.text); !names.empty()) ends_ = named_ends(names);
-    if ((bytes_ += line.text.size()) > most_title_bytes) {
-      fail(ErrorKind::file,
-           "line {}: {} is not an edge, which has two integer ids, nor is any line in the next MiB",
-           titles[0].number, shown(titles[0].text));
-    }
+    const bool is_dimacs_comment = text.starts_with("c ");
+    if (const auto ends = named_ends(header_names(line.text)); ends && !is_dimacs_comment) ends_ = ends;
   }
 }
 
@@ -155,6 +150,11 @@ graph::Edges read_edge_list(TextFile& file, const Preamble& preamble, const Line
   form.roles =
       about_line(form.line, [&] { return header ? roles_named(header->names, row) : roles_unnamed(row); });
   if (header) form.header = header->line.text;
+  if (header && separator == blanks && form.roles[0] == Role::target && !named_ends(header->names)) {
+    fail(ErrorKind::file,
+         "line {}: {} may be a title or a header; start it with #, or name both source and target", form.line,
+         shown(form.header));
+  }
   // Where no field can be empty or hold a space, tabs and spaces may be mixed.
   const bool has_only_numbers = !form.has(Role::ignored) && !form.has(Role::label);
   if (separator == '\t' && has_only_numbers && filled(row) == split(first.text, blanks)) {
@@ -170,8 +170,8 @@ graph::Edges read_no_edges(const Preamble& preamble) {
   const auto is_header = [](const Line& line) { return !header_names(line.text).empty(); };
   if (!preamble.titles.empty() && !is_header(preamble.titles.back())) {
     const Line& line = *std::ranges::find_if(preamble.titles | std::views::reverse, is_header).base();
-    fail(ErrorKind::file, "line {}: {} is not an edge, which has two integer ids, nor is any other line",
-         line.number, shown(line.text));
+    fail(ErrorKind::file, "line {}: {} is not an edge, which has two integer ids", line.number,
+         shown(line.text));
   }
   return {joined({}), joined({}), {}, graph::Vertices::that_occur()};
 }

@@ -24,7 +24,6 @@ struct Preamble {
   std::optional<char> separator_of_edge(std::string_view line) const;
 
  private:
-  std::size_t bytes_ = 0;
   std::optional<Ends> ends_;  ///< From the last title that names both.
 };
 graph::Edges read_edge_list(TextFile& file, const Preamble& preamble, const Line& first, char separator);

@@ -66,7 +66,7 @@ Claim read_claim(TextFile& file, const Banner& banner) {
     if (!split(line->text, blanks).empty())
       return about_line(line->number, [&] { return claim_in(*line, banner); });
   }
-  fail(ErrorKind::file, "line {}: the file ends before the line with the matrix's size",
+  fail(ErrorKind::file, "line {}: the matrix's size is missing from the file's first MiB",
        file.lines_skipped());
 }
 
@@ -101,11 +101,11 @@ graph::Edges mirrored(const graph::Edges& edges, Symmetry symmetry) {
 }  // namespace
 
 bool is_matrix_market_banner(std::string_view line) {
+  // Even a damaged one must not pass for a comment, or the matrix's size would pass for an edge.
+  if (line.find("%%MatrixMarket") != std::string_view::npos) return !line.starts_with('#');
   const std::string simple = simplified(line);
-  // A comment may mention the format by name.
-  return trimmed(line).starts_with('%') && simple.starts_with("matrixmarket") &&
-         (trimmed(line).starts_with("%%M") || simple.starts_with("matrixmarketmatrix") ||
-          simple.starts_with("matrixmarketvector"));
+  return trimmed(line).starts_with('%') &&
+         (simple.starts_with("matrixmarketmatrix") || simple.starts_with("matrixmarketvector"));
 }
 
 graph::Edges read_matrix_market(TextFile& file, const Line& first) {

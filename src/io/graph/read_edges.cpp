@@ -15,7 +15,11 @@ Edges read_any_format(io::TextFile& file) {
       return io::read_edge_list(file, preamble, *line, *separator);
     preamble.add(*line);
   }
-  return io::read_no_edges(preamble);
+  // A line that is no edge makes a better message than the limit does.
+  Edges none = io::read_no_edges(preamble);
+  if (file.is_head_too_long())
+    fail(ErrorKind::file, "line {}: there is no edge in the file's first MiB", file.lines_skipped());
+  return none;
 }
 
 }  // namespace

@@ -1,34 +1,9 @@
-// A quick pass takes the rows that are plain numbers. It leaves any other to one that knows every rule.
 #include "io/graph/row_parser.hpp"
 
-#include <fast_float/fast_float.h>
-
-#include <algorithm>
-#include <charconv>
+#include "io/graph/plain_rows.hpp"
 
 namespace streamfuse::io {
 namespace {
-
-// These return where they stopped, or null if the text is anything else.
-
-const char* past_separator(const char* at, char separator) {
-  if (separator == blanks ? !is_blank(*at) : *at != separator) return nullptr;
-  ++at;
-  while (*at == ' ') ++at;
-  return at;
-}
-
-const char* past_digits(const char* at, const char* end, std::int64_t& value) {
-  std::uint64_t digits = 0;
-  const auto [past, error] = std::from_chars(at, end, digits);
-  value = static_cast<std::int64_t>(digits);
-  return error == std::errc() && value >= 0 ? past : nullptr;
-}
-
-const char* past_real(const char* at, const char* end, double& value) {
-  const auto [past, error] = fast_float::from_chars(at, end, value);
-  return error == std::errc() && std::abs(value) < exact_limit ? past : nullptr;
-}
 
 bool needs_a_field(Role role) { return role != Role::ignored && role != Role::label; }
 
@@ -38,40 +13,13 @@ bool is_empty_row(std::string_view line) {
   return line.find_first_not_of(" \t,;|\"") == std::string_view::npos;
 }
 
-const char* RowParser::add_plain_row(const char* at, const char* end) {
-  std::int64_t source = form_.least_id;
-  std::int64_t target = form_.least_id;
-  std::int64_t integer = 0;
-  std::int64_t unused = 0;
-  double real = 0;
-  // Until a point has been noted, one in a weight needs the other pass.
-  const bool takes_reals = notes_.point.is_surely_decimal && !form_.has_only_integers;
-  while (*at == ' ') ++at;
-  for (const Role& role : form_.roles) {
-    if (&role != form_.roles.data()) at = past_separator(at, form_.separator);
-    if (at == nullptr) return nullptr;
-    switch (role) {
-      case Role::source: at = past_digits(at, end, source); break;
-      case Role::target: at = past_digits(at, end, target); break;
-      case Role::weight: at = takes_reals ? past_real(at, end, real) : past_digits(at, end, integer); break;
-      case Role::ignored: at = past_digits(at, end, unused); break;
-      case Role::arc: at = *at == 'a' ? at + 1 : nullptr; break;
-      default: return nullptr;
-    }
-    if (at == nullptr) return nullptr;
+/// As with %.3f, and unlike a spreadsheet that writes 3000 as 3.000 but 2 as 2.
+bool RowParser::has_points_in_both_ids() const {
+  for (std::size_t index = 0; index < fields_.size(); ++index) {
+    const bool is_id = form_.roles[index] == Role::source || form_.roles[index] == Role::target;
+    if (is_id && fields_[index].find('.') == std::string_view::npos) return false;
   }
-  while (is_blank(*at) || *at == form_.separator) ++at;
-  const int line_end = line_end_at(at);
-  if (line_end == 0 || std::min(source, target) < form_.least_id ||
-      std::max(source, target) > form_.largest_id)
-    return nullptr;
-
-  if (has_ids_) {
-    sources.integers.push_back(source);
-    targets.integers.push_back(target);
-  }
-  if (has_weights_) takes_reals ? weights.add(real) : weights.add(integer);
-  return at + line_end;
+  return form_.separator != ';';
 }
 
 std::int64_t RowParser::id_in(std::string_view field) const {
@@ -82,7 +30,7 @@ std::int64_t RowParser::id_in(std::string_view field) const {
   }
   if (id->looks_rounded)
     fail(ErrorKind::file, "the id {} seems to have been rounded; save it with all its digits", shown(field));
-  if (may_be_grouped(field) && (form_.separator == ';' || field.find(',') != std::string_view::npos)) {
+  if (may_be_grouped(field) && !has_points_in_both_ids()) {
     fail(ErrorKind::file, "the id {} is ambiguous; write it with digits alone", shown(field));
   }
   return id->value;
@@ -90,9 +38,9 @@ std::int64_t RowParser::id_in(std::string_view field) const {
 
 void RowParser::add_weight(std::string_view field) {
   if (const std::optional<Integer> integer = integer_in(field)) {
-    weights.add(integer->value);
+    columns.weights.add(integer->value);
   } else if (const std::optional<double> real = real_in(field); real && !form_.has_only_integers) {
-    weights.add(*real);
+    columns.weights.add(*real);
   } else {
     fail(ErrorKind::file, "the weight {} is not {}", shown(field),
          form_.has_only_integers ? "a 64-bit integer, as the header promises" : "a number");
@@ -109,8 +57,8 @@ void RowParser::add_field(Role role, std::string_view field, std::size_t column)
   if (field.empty() && role != Role::empty && needs_a_field(role))
     fail(ErrorKind::file, "field {} is empty", column);
   switch (role) {
-    case Role::source: sources.add(id_in(field)); break;
-    case Role::target: targets.add(id_in(field)); break;
+    case Role::source: columns.sources.add(id_in(field)); break;
+    case Role::target: columns.targets.add(id_in(field)); break;
     case Role::weight: add_weight(field); break;
     case Role::ignored: break;
     case Role::label:
@@ -143,13 +91,13 @@ void RowParser::add_row(std::string_view line) {
 BlockNotes RowParser::parse(std::string_view block) {
   notes_ = {};
   try {
-    while (!block.empty()) {
+    while (true) {
+      // Until a point has been noted, a weight that has one is not plain.
+      const bool takes_reals = notes_.point.is_surely_decimal && !form_.has_only_integers;
+      notes_.lines += take_plain_rows(block, form_, takes_reals, columns);
+      if (block.empty()) break;
       ++notes_.lines;
-      if (const char* next = add_plain_row(block.begin(), block.end())) {
-        block = {next, block.end()};
-      } else {
-        add_row(take_line(block));
-      }
+      add_row(take_line(block));
     }
   } catch (const Error& error) {
     notes_.fault = error.what();

@@ -33,9 +33,9 @@ std::deque<Block> parse_blocks(TextFile& file, const RowForm& form, PieceStore& 
         lock.unlock();
         block.notes = parser.parse(text);
         if (text.empty() || block.notes.fault) is_over = true;
-        block.sources = store.keep(parser.sources);
-        block.targets = store.keep(parser.targets);
-        block.weights = store.keep(parser.weights);
+        block.sources = store.keep(parser.columns.sources);
+        block.targets = store.keep(parser.columns.targets);
+        block.weights = store.keep(parser.columns.weights);
       } catch (...) {
         block.error = std::current_exception();
         is_over = true;

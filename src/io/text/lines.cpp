@@ -6,14 +6,14 @@ namespace streamfuse::io {
 
 std::optional<Line> TextFile::peek() {
   if (unread_.empty()) unread_ = next_block(room_);
-  if (unread_.empty()) return std::nullopt;
+  if (unread_.empty() || is_head_too_long()) return std::nullopt;
   std::string_view rest = unread_;
   const std::int64_t number = lines_skipped_ + 1;
   return Line{number, std::string(about_line(number, [&] { return take_line(rest); }))};
 }
 
 void TextFile::skip() {
-  take_line(unread_);
+  bytes_skipped_ += take_line(unread_).size() + 1;
   ++lines_skipped_;
 }
 
