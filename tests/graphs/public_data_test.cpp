@@ -120,7 +120,7 @@ TEST(PublicGraphs, MatrixMarketSamples) {
   const std::string folder = public_data("formats/mtx");
   SKIP_WITHOUT_FILE(folder);
   int compared = 0;
-  for (const std::filesystem::path path : std::filesystem::directory_iterator(folder)) {
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder)) {
     SCOPED_TRACE(path);
     try {
       const graph::Adjacency edges = graph::load(path).outgoing();
