@@ -70,7 +70,7 @@ class Harness {
     }
     std::sort(samples.begin(), samples.end());
     std::printf(
-        "{\"contender\": \"%s\", \"case\": \"%s\", \"first_ms\": %g, \"ms\": %g, \"checksum\": %.9g}\n",
+        "{\"contender\": \"%s\", \"case\": \"%s\", \"first_ms\": %g, \"ms\": %g, \"checksum\": %.17g}\n",
         contender_.c_str(), name.c_str(), first, samples[samples.size() / 2] / batch,
         static_cast<double>(checksum()));
     std::fflush(stdout);
@@ -98,7 +98,7 @@ double total(const std::vector<T>& values) {
 }
 
 /// A contender's main.
-inline int run_contender(const char* name, int argc, char** argv, void (*run)(Harness&)) {
+inline int run_contender(const char* name, int argc, char** argv, const std::function<void(Harness&)>& run) {
   try {
     Harness harness(name, argc, argv);
     run(harness);

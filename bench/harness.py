@@ -1,6 +1,7 @@
 """The inputs, the timing and the report of a Python contender. harness.hpp is its twin."""
 
 import json
+import math
 import statistics
 import sys
 import time
@@ -43,6 +44,7 @@ class Harness:
         self.wait: Callable[[Any], object] = lambda _result: None
         self.to_numpy: Callable[[Any], Any] = np.asarray
         self.checked: Callable[[Any], Any] = lambda result: result
+        self.once_above_ms = math.inf
 
     def inputs(self) -> dict[str, NDArray[Any]]:
         x, y, z = ((scrambled(self.size, seed) >> 8).astype(np.float32) * 2**-24 for seed in (1, 2, 3))
@@ -61,27 +63,29 @@ class Harness:
         if force := self.force:
             function = forced(function, force)
 
-        def milliseconds(calls: int) -> float:
+        def timed(calls: int) -> tuple[float, Any]:
             start = time.perf_counter()
             for _ in range(calls):
                 result = function(*arguments)
             self.wait(result)
-            return 1000 * (time.perf_counter() - start)
+            return 1000 * (time.perf_counter() - start), result
+
+        def report(ms: float, result: Any, ran_once: bool) -> None:
+            checksum = float(np.sum(self.checked(self.to_numpy(result)), dtype=np.float64))
+            row = {"contender": self.contender, "case": case, "first_ms": first, "ms": ms}
+            print(json.dumps(row | {"checksum": checksum, "ran_once": ran_once}), flush=True)
 
         try:
-            first = milliseconds(1)
+            first, result = timed(1)
         except Exception as error:  # One case that a peer cannot do should not cost us its others.
             print(f"{self.contender} failed at {case}: {error!r}", file=sys.stderr)
             return
-        batch = max(1, int(1 / milliseconds(1)))
+        if first > self.once_above_ms:
+            report(first, result, ran_once=True)
+            return
+        del result  # The later calls may reuse its memory.
+        batch = max(1, int(1 / timed(1)[0]))
         samples: list[float] = []
         while len(samples) < (5 if sum(samples) < 1000 else 2) or sum(samples) < 150:
-            samples.append(milliseconds(batch))
-        row = {
-            "contender": self.contender,
-            "case": case,
-            "first_ms": first,
-            "ms": statistics.median(samples) / batch,
-            "checksum": float(np.sum(self.checked(self.to_numpy(function(*arguments))), dtype=np.float64)),
-        }
-        print(json.dumps(row), flush=True)
+            samples.append(timed(batch)[0])
+        report(statistics.median(samples) / batch, function(*arguments), ran_once=False)

@@ -32,6 +32,7 @@ class Row:
     first_ms: float
     ms: float
     checksum: float
+    ran_once: bool = False
 
 
 # By suite and kind of device: the C++ peers, and the Python ones.
@@ -67,7 +68,7 @@ def commands(suite: str, device: str, programs: Path) -> Iterator[tuple[list[str
             print(f"{name} is not installed", file=sys.stderr)
 
 
-def measure(command: list[str], device: str, size: int, cases: list[str], keeps: bool) -> list[Row]:
+def measure(command: list[str], device: str, size: int, cases: list[str], keeps: bool = False) -> list[Row]:
     with tempfile.TemporaryDirectory() as cache:
         settings = {"STREAMFUSE_CACHE_DIR": cache} | ({"GLIBC_TUNABLES": KEEP_MEMORY} if keeps else {})
         finished = subprocess.run(
@@ -76,7 +77,9 @@ def measure(command: list[str], device: str, size: int, cases: list[str], keeps:
             stdout=subprocess.PIPE,
             check=False,
         )
-    if finished.returncode != 0 and command[0].endswith(("_streams", "_arrays", "bench_algorithms")):
+    if finished.returncode != 0 and command[0].endswith(
+        ("_streams", "_arrays", "bench_algorithms", "_graphs")
+    ):
         sys.exit(f"{OURS} failed on {device} at {size} elements")
     rows = [Row(device, size, **json.loads(line)) for line in finished.stdout.splitlines()]
     for row in rows:
@@ -99,6 +102,15 @@ def versus(ours: Row, peers: list[Row], first_call: bool = False) -> str:
         (p.first_ms / ours.first_ms if first_call else p.ms / ours.ms, p.contender) for p in peers
     )
     return f"{ratio:.2f}x {name.removesuffix(KEPT)}"
+
+
+def print_columns(table: list[list[str]]) -> None:
+    """Leaves out those that have only a heading."""
+    columns = [column for column in zip(*table, strict=True) if any(column[1:])]
+    for line in zip(
+        *([cell.ljust(max(map(len, column))) for cell in column] for column in columns), strict=True
+    ):
+        print("  ".join(line).rstrip(), flush=True)
 
 
 def print_table(rows: list[Row]) -> None:
@@ -134,11 +146,7 @@ def print_table(rows: list[Row]) -> None:
         )
     bandwidth = f"; a copy moves {BYTES['copy'] * size / copy.ms / 1e6:.0f} GB/s" if copy else ""
     print(f"\n{rows[0].device}, {size} elements, times in ms{bandwidth}")
-    columns = [column for column in zip(*table, strict=True) if any(column[1:])]
-    for line in zip(
-        *([cell.ljust(max(map(len, column))) for cell in column] for column in columns), strict=True
-    ):
-        print("  ".join(line).rstrip(), flush=True)
+    print_columns(table)
 
 
 def report_disagreements(rows: list[Row]) -> None:
