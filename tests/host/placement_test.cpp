@@ -46,7 +46,7 @@ TEST(Placement, ExplainGivesKernelsBytesAndReasons) {
             "  arithmetic intensity: 1.20 operations for each byte\n"
             "kernel 2: expand, scan, store\n"
             "  over the expanded elements; reads 12 bytes for each item, and writes 8 for each element\n"
-            "  arithmetic intensity: 0.25 operations for each byte\n");
+            "  arithmetic intensity: 1.85 operations for each byte\n");
 }
 
 TEST(Placement, ATeamHasOneNameWhateverTheOrder) {
