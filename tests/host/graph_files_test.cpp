@@ -105,8 +105,7 @@ TEST_F(GraphFiles, SeparatorsCommentsAndLineEnds) {
                           "\"# a, b\",\n1,2 % c\n30,0#d\n",
                           "\"1\",\"2\"\n\"30\", \"0\"\n",
                           "'1' '2'\n'30' '0'\n",
-                          "\xef\xbb\xbf"
-                          "1 2\n30 0\n",
+                          "\ufeff1 2\n30 0\n",
                           "sep=:\n1:2\n30:0\n",
                           "\"sep=;\"\r\na;b\r\n1;2\r\n30;0\r\n",
                           "1 2 {}\n30 0 {}\n",
@@ -172,13 +171,13 @@ TEST_F(GraphFiles, Weights) {
 }
 
 TEST_F(GraphFiles, ABrokenFirstRowIsNoTitle) {
-  for (const std::string first : {"1 x", "x 2", "1", "1O 2O", "1-2", "l 2 3", "NA NA", "#N/A 2", "1,2x",
-                                  "\xe2\x88\x92"
-                                  "1 2"}) {
+  for (const std::string first :
+       {"1 x", "x 2", "1", "1O 2O", "1-2", "l 2 3", "NA NA", "#N/A 2", "1,2x", "\u22121 2", "? ?"}) {
     EXPECT_ERROR(file, "line 2: ", read("# edges\n" + first + "\n3 4\n")) << first;
     EXPECT_ERROR(file, "line 2: ", read("source target\n" + first + "\n3 4\n")) << first;
   }
   expect_errors({{"1,\n3,4\n", "line 1: '1,' is not an edge"},
+                 {"a,b\nann,bob\n3,4\n", "line 2: 'ann,bob' may be a second header or an edge"},
                  {"ann,bob,3\n3,4,5\n", "line 1: 'ann,bob,3' is not an edge"},
                  {"source,target\nann,bob\n3,4\n", "line 2: 'ann,bob' is below the header"},
                  {"source,target\nann,bob\nbob,cy\n", "line 2: 'ann,bob' is not an edge"},

@@ -48,7 +48,7 @@ void check_title(const Line& title, char separator, std::size_t width) {
   const std::int64_t words = word_count(title.text);
   const bool is_numeric =
       has_value || is_digit(fields[0][0]) || (words == 0 && std::ranges::any_of(title.text, is_digit));
-  if ((has_value && fields.size() == width) || (is_numeric && words < 2)) {
+  if (((has_value || words == 0) && fields.size() == width) || (is_numeric && words < 2)) {
     fail(ErrorKind::file,
          "line {}: {} is not an edge, which has two integer ids; if it is a title, start it with #",
          title.number, shown(title.text));
@@ -75,8 +75,18 @@ std::optional<Header> find_header(const Preamble& preamble, char separator, std:
     const Line& last = preamble.titles.back();
     const Fields names = split(last.text, separator);
     const bool fits = separator == blanks ? names.size() == width : names.size() >= width;
-    if (fits && std::ranges::none_of(names, is_value) && word_count(last.text) > 1)
+    if (fits && std::ranges::none_of(names, is_value) && word_count(last.text) > 1) {
+      const bool is_second = std::ranges::any_of(preamble.titles, [&](const Line& title) {
+        return title.number == last.number - 1 && filled(split(title.text, separator)).size() == width;
+      });
+      if (is_second && separator != blanks) {
+        fail(ErrorKind::file,
+             "line {}: {} may be a second header or an edge without integer ids; keep one header, which "
+             "names source and target",
+             last.number, shown(last.text));
+      }
       return Header{last, names};
+    }
   }
   if (preamble.commented_header) {
     const Fields names = header_names(preamble.commented_header->text);
