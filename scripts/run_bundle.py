@@ -22,6 +22,10 @@ Result = dict[str, Any]
 Job = tuple[list[str], dict[str, str]]
 
 
+def worst_of(results: list[Result]) -> Result:
+    return next((result for result in results if result["status"] != "passed"), results[0])
+
+
 class Run:
     def __init__(self, device: str, log: Path, scratch: Path) -> None:
         self.device = device
@@ -56,28 +60,58 @@ class Run:
         passed = all(process.wait() == 0 for process in processes)
         return {"status": "timed out" if timed_out else "passed" if passed else "failed"}
 
-    def tests(self, device: str | None = None) -> Result:
+    def in_shards(self, programs: list[str], device: str) -> list[Job]:
         shards = min(5, len(os.sched_getaffinity(0)))
-        runs = list(itertools.product(TESTS, range(shards)))
-        reports = [Path(tempfile.mkdtemp(dir=self.scratch)) / "report.json" for _ in runs]
-        settings = {"STREAMFUSE_DEVICE": device or self.device, "GTEST_TOTAL_SHARDS": str(shards)}
-        result = self.execute(
-            *(
-                ([program, f"--gtest_output=json:{report}"], settings | {"GTEST_SHARD_INDEX": str(shard)})
-                for (program, shard), report in zip(runs, reports, strict=True)
-            )
+        settings = {"STREAMFUSE_DEVICE": device, "GTEST_TOTAL_SHARDS": str(shards)}
+        return [
+            ([program], settings | {"GTEST_SHARD_INDEX": str(shard)})
+            for program, shard in itertools.product(programs, range(shards))
+        ]
+
+    def placement_tests(self, suite: str, settings: dict[str, str]) -> list[Job]:
+        """A process for each, since they read counters and fill the device."""
+        program = str(BUNDLE / "bin/placement_tests")
+        listing = subprocess.check_output(
+            [program, "--gtest_list_tests", f"--gtest_filter={suite}.*"], text=True
         )
-        outcomes = {
-            f"{suite['name']}.{test['name']}": "FAILED" if test.get("failures") else test["result"]
-            for report in filter(Path.exists, reports)
+        settings = {"STREAMFUSE_DEVICE": self.device, "STREAMFUSE_TEST_SIZE": "200001"} | settings
+        return [([program, f"--gtest_filter={suite}.{name}"], settings) for name in listing.split()[1:]]
+
+    def tests(self) -> Result:
+        batches = [self.in_shards(TESTS, self.device)]
+        if self.device != "cpu":
+            # As in tests/CMakeLists.txt, a made-up profile decides the shares.
+            team = {
+                "STREAMFUSE_DEVICE": f"cpu+{self.device}",
+                "STREAMFUSE_TEST_GPUS": f"{self.device} 2 1e11",
+            }
+            batches += [
+                self.placement_tests("Parts", team),
+                self.placement_tests("Parts", {"STREAMFUSE_MEMORY_LIMIT": "40000"}),
+                self.placement_tests("Memory", {"STREAMFUSE_MEMORY_LIMIT": "600000"}),
+            ]
+        return self.google_tests(*batches)
+
+    def google_tests(self, *batches: list[Job]) -> Result:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        outputs = (f"--gtest_output=json:{folder}/{number}.json" for number in itertools.count())
+        result = worst_of(
+            [
+                self.execute(*(([*command, next(outputs)], settings) for command, settings in batch))
+                for batch in batches
+            ]
+        )
+        outcomes = [
+            (f"{suite['name']}.{test['name']}", "FAILED" if test.get("failures") else test["result"])
+            for report in sorted(folder.iterdir())
             for suite in json.loads(report.read_text())["testsuites"]
             for test in suite["testsuite"]
             if test["status"] == "RUN"
-        }
+        ]
         return result | {
-            "passed": list(outcomes.values()).count("COMPLETED"),
-            "skipped": [name for name, outcome in outcomes.items() if outcome == "SKIPPED"],
-            "failed": [name for name, outcome in outcomes.items() if outcome == "FAILED"],
+            "passed": sum(outcome == "COMPLETED" for _, outcome in outcomes),
+            "skipped": [name for name, outcome in outcomes if outcome == "SKIPPED"],
+            "failed": [name for name, outcome in outcomes if outcome == "FAILED"],
         }
 
     def python(self) -> Result:
@@ -115,7 +149,7 @@ class Run:
     def opencl(self) -> Result:
         if all(device["name"] != "opencl:0" for device in self.devices):
             return {"status": "skipped", "reason": "there is no OpenCL device"}
-        return self.tests("opencl:0")
+        return self.google_tests(self.in_shards(TESTS, "opencl:0"))
 
     def sanitizer(self) -> Result:
         program = shutil.which("compute-sanitizer", path=os.environ["PATH"] + ":/usr/local/cuda/bin")
@@ -135,12 +169,22 @@ class Run:
             )
         )
 
-    def benchmark(self, log_sizes: list[int], *options: str) -> Result:
+    def time_with(self, script: str, *options: str) -> Result:
         report = Path(tempfile.mkdtemp(dir=self.scratch)) / "rows.json"
-        command = [sys.executable, str(BUNDLE / "bench/run.py"), f"--build={BUNDLE}", f"--json={report}"]
-        sizes = [f"--size={1 << bits}" for bits in log_sizes if bits <= 24 or self.device.startswith("cuda")]
-        result = self.execute(([*command, f"--device={self.device}", *sizes, *options], {}))
+        command = [sys.executable, str(BUNDLE / "bench" / script), f"--build={BUNDLE}", f"--json={report}"]
+        result = self.execute(([*command, *options], {}))
         return result | {"rows": json.loads(report.read_text()) if report.exists() else []}
+
+    def benchmark(self, log_sizes: list[int], *options: str) -> Result:
+        sizes = [f"--size={1 << bits}" for bits in log_sizes if bits <= 24 or self.device.startswith("cuda")]
+        return self.time_with("run.py", f"--device={self.device}", *sizes, *options)
+
+    def graphs(self) -> Result:
+        tests = self.google_tests(self.in_shards([str(BUNDLE / "bin/graphs_tests")], self.device))
+        devices = dict.fromkeys([self.device, "cpu"])
+        inputs = ["--graph", "kronecker", "grid", f"--inputs={self.scratch / 'graphs'}"]
+        times = self.time_with("run_graphs.py", *inputs, "--peer", "--device", *devices)
+        return tests | times | {"status": worst_of([tests, times])["status"]}
 
     def placement(self) -> Result:
         report = self.scratch / "placement.jsonl"
@@ -148,8 +192,7 @@ class Run:
         command = [str(BUNDLE / "bin/bench_placement"), f"--device=cpu,{self.device}", f"--json={report}"]
         # The cases take longest, so they come last, where running out of time loses the least.
         results = [self.execute(([*command, f"--part={parts}"], {})) for parts in ("split,chunks", "cases")]
-        worst = next((result for result in results if result["status"] != "passed"), results[0])
-        return worst | {"rows": [json.loads(line) for line in report.read_text().splitlines()]}
+        return worst_of(results) | {"rows": [json.loads(line) for line in report.read_text().splitlines()]}
 
 
 # Each with its share of the time. What one leaves unused goes to those after it.
@@ -162,6 +205,7 @@ PARTS: dict[str, tuple[int, Callable[[Run], Result]]] = {
     "peers": (3, lambda run: run.benchmark([26, 10])),
     "arrays": (2, lambda run: run.benchmark([24], "--suite=array")),
     "algorithms": (3, lambda run: run.benchmark([24, 16], "--suite=algorithm")),
+    "graphs": (3, Run.graphs),
     "placement": (4, Run.placement),
 }
 
