@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "array_runner.hpp"
 #include "placement.hpp"
 #include "predict.hpp"
 
@@ -79,8 +80,7 @@ struct Score {
 
 void measure_case(const workloads::Workload& workload, std::int64_t size, std::span<const sf::Device> devices,
                   Score& score, std::ostream& json) {
-  const cli::Input input = cli::generate_input(workload, size);
-  cli::Runner runner(workload, input);
+  cli::ArrayRunner runner(workload, cli::generate_input(workload, size));
   warm_up(runner, devices);
   std::vector contenders(devices.begin(), devices.end());
   contenders.emplace_back();

@@ -17,6 +17,8 @@ struct CompareOptions {
   std::optional<std::string> predict;
   std::optional<std::string> html;
   std::int64_t size = std::int64_t{1} << 22;
+  std::optional<std::int64_t> source;
+  bool is_undirected = false;
   bool as_json = false;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "predict.hpp"
 
@@ -30,7 +29,7 @@ void count_work(Row& row, const Trace& trace) {
 }
 
 /// Empty if a device of this profile could do the whole run at once.
-std::string find_obstacle(const Trace& trace, const sf::Profile& profile) {
+std::string find_obstacle(const Job& job, const Trace& trace, const sf::Profile& profile) {
   const auto needs = [](double bytes, std::string_view what, std::uint64_t limit) {
     return fmt::format("the data would not fit: it needs {:.1f} MiB {}, and the limit is {} MiB",
                        bytes / (1 << 20), what, limit >> 20);
@@ -39,7 +38,7 @@ std::string find_obstacle(const Trace& trace, const sf::Profile& profile) {
   if (trace.peak_bytes > static_cast<double>(device.memory_bytes)) {
     return needs(trace.peak_bytes, "in all", device.memory_bytes);
   }
-  const double largest = std::max(trace.input_bytes, trace.download_bytes);
+  const double largest = std::max(job.largest_input_bytes, trace.download_bytes);
   if (largest > static_cast<double>(device.largest_buffer_bytes)) {
     return needs(largest, "in one buffer", device.largest_buffer_bytes);
   }
@@ -47,34 +46,7 @@ std::string find_obstacle(const Trace& trace, const sf::Profile& profile) {
   return needs_float64 && profile.arithmetic.float64 == 0 ? "the device has no float64" : "";
 }
 
-std::string summarize(const Column& result, bool is_single_number) {
-  if (is_single_number) {
-    return std::visit([](const auto& values) { return fmt::format("{}", values.front()); }, result);
-  }
-  return fmt::format("{} element{}", workloads::size_of(result), workloads::size_of(result) == 1 ? "" : "s");
-}
-
 }  // namespace
-
-std::string find_difference(const Column& result, const Column& expected, double tolerance) {
-  if (result.index() != expected.index()) return "its result has another type than the serial loop's";
-  return std::visit(
-      [&]<class T>(const std::vector<T>& values) -> std::string {
-        const auto& wanted = std::get<std::vector<T>>(expected);
-        if (values.size() != wanted.size()) {
-          return fmt::format("it gave {} elements, and the serial loop {}", values.size(), wanted.size());
-        }
-        const auto [got, want] = std::ranges::mismatch(values, wanted, [&](T a, T b) {
-          if constexpr (std::is_floating_point_v<T>) {
-            if (std::abs(a - b) <= tolerance || (std::isnan(a) && std::isnan(b))) return true;
-          }
-          return a == b;
-        });
-        if (got == values.end()) return "";
-        return fmt::format("element {} is {}, and the serial loop's {}", got - values.begin(), *got, *want);
-      },
-      result);
-}
 
 std::string Row::label() const {
   const bool looks_like_a_gpu = is_cpu && device.find(':') != std::string::npos;
@@ -82,28 +54,28 @@ std::string Row::label() const {
   return looks_like_a_gpu ? device + " (CPU)" : device;
 }
 
-Trial::Trial(const workloads::Workload& workload, const Input& input)
-    : workload_(workload),
-      runner_(workload, input),
-      tolerance_(workload.tolerance != nullptr ? workload.tolerance(input.values, input.columns) : 0),
-      serial_{.algorithm = std::string(workload.name),
+Trial::Trial(Runner& runner)
+    : runner_(runner),
+      serial_{.algorithm = std::string(runner.job().algorithm),
               .device = std::string(serial_name),
-              .size = static_cast<std::int64_t>(workloads::size_of(input.values)),
+              .size = runner.job().size,
+              .unit = runner.job().unit,
               .checked = true} {
   time_into(serial_, [&] {
     Stopwatch watch;
-    workload.run_serially(input.values, input.columns, expected_);
+    runner.run_serially(expected_);
     return Times{.run = watch.lap()};
   });
   serial_.serial_ms = serial_.times.run;
-  serial_.bytes = bytes_of(input.values) + bytes_of(expected_);
-  serial_.result = summarize(expected_, workload.gives_one_number);
+  serial_.bytes = runner.job().input_bytes + bytes_of(expected_);
+  serial_.result = runner.describe(expected_);
 }
 
 Row Trial::row_for(const std::string& device) const {
   return {.algorithm = serial_.algorithm,
           .device = device,
           .size = serial_.size,
+          .unit = serial_.unit,
           .bytes = serial_.bytes,
           .serial_ms = serial_.serial_ms};
 }
@@ -116,9 +88,9 @@ Row Trial::run_on(sf::Device device) {
     time_into(row, [&] { return runner_.run_on(device); });
     trace = runner_.trace_on(device);
     const sf::DeviceScope scope(device);
-    const Column values = workloads::to_column(result());
-    row.result = summarize(values, workload_.gives_one_number);
-    row.problem = find_difference(values, expected_, tolerance_);
+    const Column values = workloads::to_column(runner_.result());
+    row.result = runner_.describe(values);
+    row.problem = runner_.find_problem(values, expected_);
   } catch (const sf::Error& error) {
     row.problem = error.what();
   }
@@ -140,7 +112,7 @@ std::vector<Row> Trial::predict_for(std::span<const sf::Profile> profiles) {
     row.is_cpu = profile.device.is_cpu;
     row.is_prediction = true;
     count_work(row, trace);
-    row.problem = find_obstacle(trace, profile);
+    row.problem = find_obstacle(runner_.job(), trace, profile);
     if (row.problem.empty()) row.predicted = row.times = predict(trace, profile);
   }
   return rows;

@@ -16,6 +16,7 @@ struct Row {
   std::string device;
   bool is_cpu = true;
   std::int64_t size = 0;
+  std::string_view unit{};
   double first_ms = 0;
   Times times{};
   double bytes = 0;  ///< Of the input and the result.
@@ -40,16 +41,13 @@ struct Row {
 /// Runs the serial loop when it is made, and throws if the input does not suit the workload.
 class Trial {
  public:
-  /// The input must outlive it.
-  Trial(const workloads::Workload& workload, const Input& input);
+  /// The runner must outlive it.
+  explicit Trial(Runner& runner);
 
   const Row& serial() const { return serial_; }
 
   /// A device's failure is reported in its row.
   Row run_on(sf::Device device);
-
-  /// The last run's, in host memory.
-  const sf::Array& result() const { return runner_.result(); }
 
   /// A row for each of another machine's devices, from what the CPU launches here.
   std::vector<Row> predict_for(std::span<const sf::Profile> profiles);
@@ -57,15 +55,9 @@ class Trial {
  private:
   Row row_for(const std::string& device) const;
 
-  const workloads::Workload& workload_;
-  Runner runner_;
+  Runner& runner_;
   workloads::Column expected_;
-  double tolerance_ = 0;
   Row serial_;
 };
-
-/// Empty if they agree: integers exactly, floats within the tolerance, and NaN with NaN.
-std::string find_difference(const workloads::Column& result, const workloads::Column& expected,
-                            double tolerance);
 
 }  // namespace cli

@@ -67,7 +67,7 @@ std::string format_table(std::span<const Row> rows) {
   std::string text;
   for (const Row& row : rows) {
     if (starts_a_table(row)) {
-      text += fmt::format("{} of {} elements (times in ms)\n", row.algorithm, row.size);
+      text += fmt::format("{} of {} {} (times in ms)\n", row.algorithm, row.size, row.unit);
       text += fmt::format(columns, "device", width, "first", "upload", "run", "download", "total",
                           "predicted", "GB/s", "speed-up", "check", "result\n");
     }

@@ -60,21 +60,24 @@ struct Trace {
   }
 };
 
-/// Numbers, and the length of their rows if they are a matrix.
-struct Input {
-  workloads::Column values{};
-  std::int64_t columns = 1;
+double bytes_of(const workloads::Column& column);
+double bytes_of(const sf::Array& array);
+
+struct Job {
+  std::string_view algorithm;
+  std::int64_t size = 0;
+  std::string_view unit;  ///< What the size counts.
+  double input_bytes = 0;
+  double largest_input_bytes = 0;  ///< In one array.
+  bool gives_one_number = false;
 };
 
-/// For a matrix, the largest square within `size`.
-Input generate_input(const workloads::Workload& workload, std::int64_t size);
-
-double bytes_of(const workloads::Column& column);
-
+/// One algorithm with its input.
 class Runner {
  public:
-  /// The input must outlive it.
-  Runner(const workloads::Workload& workload, const Input& input);
+  virtual ~Runner() = default;
+
+  const Job& job() const { return job_; }
 
   Times run_on(sf::Device device);
   Trace trace_on(sf::Device device);
@@ -82,13 +85,29 @@ class Runner {
   /// The last run's, in host memory.
   const sf::Array& result() const { return result_; }
 
- private:
-  sf::Array fresh_array() const;
+  /// Throws if the input does not suit the algorithm.
+  virtual void run_serially(workloads::Column& result) const = 0;
+  /// Empty if the result agrees with the serial one.
+  virtual std::string find_problem(const workloads::Column& result,
+                                   const workloads::Column& expected) const = 0;
+  /// In a line.
+  virtual std::string describe(const workloads::Column& result) const = 0;
 
-  const workloads::Workload& workload_;
-  const Input& input_;
-  sf::Array array_;
+ protected:
+  explicit Runner(const Job& job) : job_(job) {}
+
+ private:
+  /// Copies the input to the device, and returns what runs the algorithm on that copy.
+  virtual std::function<sf::Array()> upload(sf::Device device) const = 0;
+  /// Replaces the input with one that no device has a copy of.
+  virtual void renew_input() = 0;
+
+  Job job_;
   sf::Array result_;
 };
+
+/// Empty if they agree: integers exactly, floats within the tolerance, and NaN with NaN.
+std::string find_difference(const workloads::Column& result, const workloads::Column& expected,
+                            double tolerance);
 
 }  // namespace cli

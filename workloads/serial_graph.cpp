@@ -1,9 +1,12 @@
 #include "serial_graph.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <queue>
+#include <stdexcept>
 
 namespace workloads {
 
@@ -41,6 +44,13 @@ SerialGraph::Tree SerialGraph::bfs(std::int32_t source) const {
 template <class Distance, class Weight>
 std::vector<Distance> SerialGraph::dijkstra(std::int32_t source, const std::vector<Weight>& weights) const {
   using Limits = std::numeric_limits<Distance>;
+  // A negative cycle would never end.
+  const auto bad =
+      std::ranges::find_if(weights, [](Weight weight) { return !(static_cast<double>(weight) >= 0); });
+  if (bad != weights.end()) {
+    throw std::runtime_error(
+        fmt::format("shortest paths cannot take weights that are negative or NaN, but one is {}", *bad));
+  }
   const Distance far = Limits::has_infinity ? Limits::infinity() : Limits::max();
   std::vector<Distance> distances(size(), far);
   using Entry = std::pair<Distance, std::int32_t>;
@@ -51,6 +61,7 @@ std::vector<Distance> SerialGraph::dijkstra(std::int32_t source, const std::vect
     nearest.pop();
     if (distance > distances[from]) continue;
     for (std::uint32_t edge = offsets_[from]; edge < offsets_[from + 1]; ++edge) {
+      if (!Limits::has_infinity && static_cast<Distance>(weights[edge]) > far - distance) continue;
       const Distance through = distance + static_cast<Distance>(weights[edge]);
       if (through < distances[neighbours_[edge]]) {
         nearest.emplace(distances[neighbours_[edge]] = through, neighbours_[edge]);

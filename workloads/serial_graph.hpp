@@ -19,7 +19,7 @@ class SerialGraph {
   };
   /// By a queue.
   Tree bfs(std::int32_t source) const;
-  /// By Dijkstra's method, in the types that the library gives.
+  /// By Dijkstra's method, in the types that the library gives. Throws for a weight that is negative or NaN.
   Column shortest_paths(std::int32_t source) const;
   /// By union and find.
   std::vector<std::int32_t> components() const;

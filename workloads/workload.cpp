@@ -1,5 +1,7 @@
 #include "workload.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 #include <limits>
@@ -31,6 +33,10 @@ sf::Array to_array(const Column& column) {
 
 std::size_t size_of(const Column& column) {
   return std::visit([](const auto& values) { return values.size(); }, column);
+}
+
+std::string format_element(const Column& column, std::size_t index) {
+  return std::visit([&](const auto& values) { return fmt::format("{}", values[index]); }, column);
 }
 
 Column normal_samples(std::int64_t size) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <streamfuse/streamfuse.hpp>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -59,6 +60,8 @@ std::span<const Workload* const> all();
 Column to_column(const sf::Array& array);
 sf::Array to_array(const Column& column);
 std::size_t size_of(const Column& column);
+/// An element in the fewest digits that read back as it.
+std::string format_element(const Column& column, std::size_t index);
 
 /// Standard normal float32 values, the same each time.
 Column normal_samples(std::int64_t size);

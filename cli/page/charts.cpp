@@ -93,7 +93,7 @@ std::string keyed(const Series& series, std::string_view text) {
 }
 
 std::string scaling_chart(std::span<const Series> all) {
-  Plot plot({"elements"}, {"time, with copies", "s"}, all_points(all, time_by_size));
+  Plot plot({std::string(all.front().first.unit)}, {"time, with copies", "s"}, all_points(all, time_by_size));
   std::string notes;
   for (const Series& series : all) {
     plot.line(points_of(series.rows, time_by_size), series.style);

@@ -78,6 +78,7 @@ std::string format_page(const Findings& findings) {
     algorithms += fmt::format(fmt::runtime(sf::embedded::algorithm), fmt::arg("name", serial.algorithm),
                               fmt::arg("scaling", scaling_chart(fill(all, every_size, serial.algorithm))),
                               fmt::arg("size", with_prefix(static_cast<double>(serial.size))),
+                              fmt::arg("unit", serial.unit),
                               fmt::arg("serial", with_prefix(serial.total_ms() / 1e3, "s")),
                               // The serial loop has no copies, and its bar would often dwarf the others.
                               fmt::arg("bars", stacked_bars(rows.subspan(1))));
