@@ -142,13 +142,43 @@ def time_networkit(cases: Cases, graph: GraphInput) -> None:
     )
 
 
+def time_ours(cases: Cases, graph: GraphInput) -> None:
+    sf = importlib.import_module("streamfuse")
+    sf.device(cases.harness.device).__enter__()
+    built = sf.graph.Graph(*graph.edges(), vertices=graph.size, directed=False)
+
+    def evaluated(*arrays: Any) -> Any:
+        sf.eval(*arrays)
+        return arrays[0]
+
+    def count_components() -> Any:
+        found = sf.graph.components(built)
+        sf.eval(found.labels)
+        return found.count
+
+    def read() -> Any:
+        edges = sf.graph.read_edges(graph.path.with_suffix(".mtx"))
+        return evaluated(edges.weights, edges.sources, edges.targets)
+
+    cases.time("bfs", lambda source: evaluated(*sf.graph.bfs(built, source)), total_length)
+    cases.time("sssp", lambda source: evaluated(sf.graph.shortest_paths(built, source)), total_length)
+    cases.time("components", count_components)
+    cases.time(
+        "pagerank",
+        lambda: evaluated(sf.graph.pagerank(built, DAMPING, tolerance=TOLERANCE)),
+        lambda ranks: float(ranks.max()),
+    )
+    cases.time("triangles", lambda: sf.graph.triangles(built))
+    cases.time("read", read, lambda weights: float(weights.sum()))
+
+
 def main() -> None:
     library, path, *arguments = sys.argv[1:]
     harness = Harness(library, arguments)
     harness.to_numpy = lambda result: result
     harness.once_above_ms = 2000
     graph = GraphInput(Path(path))
-    timers = {"scipy": time_scipy, "igraph": time_igraph, "networkit": time_networkit}
+    timers = {"python": time_ours, "scipy": time_scipy, "igraph": time_igraph, "networkit": time_networkit}
     timers[library](Cases(harness, graph), graph)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from graph_gap import GAP, GAP_UNTUNED, Gap
 from graph_input import GraphInput
-from run import HERE, OURS, Row, best_of, measure, print_columns
+from run import HERE, OURS, OURS_IN_PYTHON, Row, best_of, measure, print_columns
 
 ALGORITHMS = ["bfs", "sssp", "components", "pagerank", "triangles", "read"]
 LIBRARIES = ["scipy", "igraph", "networkit"]
@@ -104,7 +104,9 @@ def print_means(lines: list[Line]) -> None:
 
 
 def is_here(peer: str, options: argparse.Namespace) -> bool:
-    found = bool(options.gap if peer == GAP else importlib.util.find_spec(peer))
+    found = bool(
+        options.gap if peer == GAP else importlib.util.find_spec(OURS if peer == OURS_IN_PYTHON else peer)
+    )
     if not found:
         print(
             f"{peer} is skipped: {'it needs --gap' if peer == GAP else 'it is not installed'}",
@@ -115,7 +117,7 @@ def is_here(peer: str, options: argparse.Namespace) -> bool:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    peers = [GAP, *LIBRARIES]
+    peers = [OURS_IN_PYTHON, GAP, *LIBRARIES]
     parser.add_argument("--graph", nargs="+", choices=GENERATED + FILES, default=["kronecker", *FILES])
     parser.add_argument("--algorithm", nargs="+", choices=ALGORITHMS, default=ALGORITHMS)
     parser.add_argument("--peer", nargs="*", choices=peers, default=peers, help="they run beside the cpu")

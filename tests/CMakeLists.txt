@@ -161,8 +161,8 @@ endfunction()
 
 add_python_run(auto cpu . STREAMFUSE_DEVICE=auto)
 add_python_run(compiled cpu "test_numpy_habits.py;test_streams.py" ${cpu} STREAMFUSE_INTERPRET_BELOW=0)
-add_python_run(opencl opencl "test_standard.py;test_streams.py" ${opencl})
-add_python_run(cuda-sim cuda-sim "test_cuda_sharing.py;test_standard.py" ${sim})
+add_python_run(opencl opencl "test_graph.py;test_standard.py;test_streams.py" ${opencl})
+add_python_run(cuda-sim cuda-sim "test_cuda_sharing.py;test_graph.py;test_standard.py" ${sim})
 
 set_tests_properties(host.Toolkit.NvrtcCompilesEveryKernelThatTheSimulatorRan PROPERTIES
   DEPENDS "${cuda-sim_tests}" LABELS cuda-sim PROCESSORS 2)

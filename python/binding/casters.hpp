@@ -38,6 +38,7 @@ void bind_array(nb::module_& module);
 void bind_memory(nb::module_& module);
 void bind_functions(nb::module_& module);
 void bind_algorithms(nb::module_& module);
+void bind_graphs(nb::module_& module);
 void bind_math(nb::module_& module);
 void bind_streams(nb::module_& module);
 

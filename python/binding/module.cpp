@@ -136,6 +136,7 @@ NB_MODULE(_core, module) {
   bind_memory(module);
   bind_functions(module);
   bind_algorithms(module);
+  bind_graphs(module);
   bind_math(module);
   bind_streams(module);
 }

@@ -7,7 +7,7 @@ from numpy import (
     nan, newaxis, number, pi, promote_types, signedinteger, uint8, uint16, uint32, uint64, unsignedinteger,
 )  # fmt: skip
 
-from . import fft, lib, linalg, random
+from . import fft, graph, lib, linalg, random
 from ._array import Array
 from ._core import (
     allclose, angle, arange, argsort_by, argsort_segments, array_equal, average, bincount, broadcast_to,
@@ -83,7 +83,7 @@ __all__ = [
     "errstate", "eval", "exclusive_scan_by_key", "exclusive_scan_segments", "exp", "exp2", "expand_dims",
     "explain", "expm1", "eye", "fabs", "fast_math", "fft", "find", "finfo", "flatnonzero", "flip", "fliplr",
     "flipud", "float16", "float32", "float64", "floating", "floor", "floor_divide", "fmax", "fmin",
-    "from_dlpack", "full", "full_like", "fuse", "generic", "greater", "greater_equal", "group_by",
+    "from_dlpack", "full", "full_like", "fuse", "generic", "graph", "greater", "greater_equal", "group_by",
     "histogram", "hstack", "hypot", "identity", "iinfo", "imag", "inexact", "inf", "inner", "int16", "int32",
     "int64", "int8", "integer", "interp", "intersect1d", "intp", "invert", "iota", "is_sorted", "isclose",
     "isdtype", "isfinite", "isin", "isinf", "isnan", "isscalar", "issubdtype", "join", "kron", "left_shift",
