@@ -52,7 +52,7 @@ void write_input(const std::string& path, const std::string& kind, const std::st
   sf::save(path, std::vector<sf::NamedArray>{
                      {"offsets", edges.offsets},
                      {"neighbours", edges.neighbours},
-                     {"weights", edges.weights.value()},
+                     {"weights", edges.weights.value_or(Array())},
                      {"sources", sf::take(largest, random.integers(0, largest.size(), {source_count}))},
                      {"reached", largest.size()}});
 }

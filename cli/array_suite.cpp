@@ -19,6 +19,7 @@ std::int64_t columns_in(const sf::Array& file) {
 std::vector<const Workload*> choose_workloads(const CompareOptions& options,
                                               const std::optional<sf::Array>& file) {
   std::vector<const Workload*> chosen;
+  chosen.reserve(options.algorithms.size());
   for (const std::string& name : options.algorithms) {
     chosen.push_back(*std::ranges::find(workloads::all(), name, &Workload::name));
   }
