@@ -27,8 +27,9 @@ std::int64_t parse_id(const std::string& text) {
   std::int64_t id = 0;
   const char* const end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, id);
-  if (error != std::errc() || stop != end)
+  if (error != std::errc() || stop != end) {
     throw CLI::ValidationError("--source", fmt::format("'{}' is not an id", text));
+}
   return id;
 }
 

@@ -44,8 +44,9 @@ std::string count_components(const Column& result, const Column& ids) {
       [&]<class T>(const std::vector<T>& values) {
         const auto& labels = std::get<std::vector<T>>(result);
         std::int64_t count = 0;
-        for (std::size_t vertex = 0; vertex < labels.size(); ++vertex)
+        for (std::size_t vertex = 0; vertex < labels.size(); ++vertex) {
           count += labels[vertex] == values[vertex] ? 1 : 0;
+}
         return std::to_string(count);
       },
       ids);
@@ -65,8 +66,9 @@ std::string name_top_vertices(const Column& result, const Column& ids) {
   const auto top = std::span(order).first(std::min<std::size_t>(3, order.size()));
   std::partial_sort(order.begin(), order.begin() + std::ssize(top), order.end());
   std::vector<std::string> words;
-  for (const auto& [negated, vertex] : top)
+  for (const auto& [negated, vertex] : top) {
     words.push_back(fmt::format("{} ({:.3g})", format_element(ids, vertex), -negated));
+}
   return fmt::format("top {}", fmt::join(words, ", "));
 }
 

@@ -89,7 +89,8 @@ Expr Irregular::load(Op op, const Array& array, const Expr& index) {
   const Type type = array.dtype().type();
   const ir::Instruction load{
       .op = op, .type = unsigned_like(type), .operands = {index.cast(int64).id, 0, slot_of(array, false)}};
-  return Expr{builder_, builder_.add(load)}.bit_cast(type);
+  const Expr bits{builder_, builder_.add(load)};
+  return op == Op::prefetch ? index : bits.bit_cast(type);
 }
 
 Expr Irregular::change(Op op, const Array& array, const Expr& index, const Expr& value) {

@@ -58,7 +58,9 @@ class Irregular {
 
   /// Of an array that this kernel does not write.
   Expr read(const Array& array, const Expr& index) { return load(Op::load, array, index); }
-  /// Of one that it does.
+  /// A hint that it will be read soon. The index may be past the end.
+  void prefetch(const Array& array, const Expr& index) { load(Op::prefetch, array, index); }
+  /// Of an array that this kernel writes.
   Expr latest(const Array& array, const Expr& index) { return load(Op::load_latest, array, index); }
   void write(const Array& array, const Expr& index, const Expr& value) {
     change(Op::store, array, index, value);

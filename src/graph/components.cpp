@@ -10,8 +10,8 @@ using detail::Op;
 
 namespace {
 
-constexpr std::int64_t first_edges = 2;
 constexpr std::int64_t sample_size = 1024;
+constexpr std::int64_t prefetch_distance = 32;
 
 /// Walks both trees towards their roots, hanging the higher vertex under the lower as it goes.
 void join(Irregular& kernel, const Array& labels, const Expr& a, const Expr& b) {
@@ -41,21 +41,41 @@ void flatten(const Placed& placed, const Array& labels) {
   kernel.run(placed.size(), 2);
 }
 
-void join_first_edges(const Placed& placed, const Array& labels, const Adjacency& edges) {
+/// Hangs each vertex under its first neighbour, if that is lower, which takes no atomic. Returns each one's
+/// next neighbour, which is in the same cache line now and would not be later.
+Array hang_under_first(const Placed& placed, const Array& labels, const Adjacency& edges) {
+  const std::int64_t size = placed.size();
+  const Array seconds = detail::allocate(int32, Extents{size}, placed.device());
   Irregular kernel(placed.device(), {});
-  const Span span(kernel, edges, kernel.row());
-  kernel.count(span.first, (span.first + first_edges).apply(Op::min, span.end), [&](const Expr& edge) {
-    join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge));
-  });
-  kernel.run(placed.size(), 8);
+  kernel.prefetch(
+      edges.neighbours,
+      kernel.read(edges.offsets, (kernel.row() + prefetch_distance).apply(Op::min, kernel.argument(size))));
+  const Expr vertex = kernel.row().cast(int32);
+  const Span span(kernel, edges, vertex);
+  const auto neighbour = [&](int rank) {
+    const Expr exists = span.size() > rank;
+    return kernel.read(edges.neighbours, (span.first + rank).apply(Op::min, span.end - 1).apply(Op::max, 0))
+        .where(exists, vertex);
+  };
+  const Expr first = neighbour(0);
+  kernel.write(seconds, vertex, neighbour(1).where(first <= vertex, first));
+  kernel.write(labels, vertex, first.apply(Op::min, vertex));
+  kernel.run(size, 2);
+  return seconds;
 }
 
-void join_other_edges(const Placed& placed, const Array& labels, const Adjacency& edges, std::int64_t skipped,
+void join_each(const Placed& placed, const Array& labels, const Array& others) {
+  Irregular kernel(placed.device(), {});
+  join(kernel, labels, kernel.row(), kernel.read(others, kernel.row()));
+  kernel.run(placed.size(), 4);
+}
+
+void join_other_edges(const Placed& placed, const Array& labels, const Adjacency& edges,
                       std::int64_t largest) {
   Irregular kernel(placed.device(), {std::min(team_for(edges).size, 4)});
   kernel.when(kernel.latest(labels, kernel.row()).differs(kernel.argument(largest).cast(int32)), [&] {
     const Span span(kernel, edges, kernel.row());
-    kernel.spread(span.first + skipped, span.end, [&](const Expr& edge) {
+    kernel.spread(span.first, span.end, [&](const Expr& edge) {
       join(kernel, labels, kernel.row(), kernel.read(edges.neighbours, edge));
     });
   });
@@ -69,12 +89,13 @@ std::int64_t commonest(const Array& labels) {
 
 Components label(const Placed& placed) {
   const Graph& graph = placed.graph();
-  const Array labels = iota(placed.size()).map([](auto vertex) { return cast<std::int32_t>(vertex); });
-  join_first_edges(placed, labels, graph.outgoing());
+  if (graph.edge_count() == 0) return {placed.deliver(graph.ids()), placed.size()};
+  const Array labels = detail::allocate(int32, Extents{placed.size()}, placed.device());
+  join_each(placed, labels, hang_under_first(placed, labels, graph.outgoing()));
   flatten(placed, labels);
   const std::int64_t largest = commonest(labels);
-  join_other_edges(placed, labels, graph.outgoing(), first_edges, largest);
-  if (!graph.is_symmetric()) join_other_edges(placed, labels, graph.incoming(), 0, largest);
+  join_other_edges(placed, labels, graph.outgoing(), largest);
+  if (!graph.is_symmetric()) join_other_edges(placed, labels, graph.incoming(), largest);
   flatten(placed, labels);
   const auto count = count_nonzero(labels == arange(placed.size(), int32)).item<std::int64_t>();
   return {placed.deliver(graph.ids_at(labels)), count};
@@ -82,8 +103,6 @@ Components label(const Placed& placed) {
 
 }  // namespace
 
-Components components(const Graph& graph) {
-  return graph.vertex_count() == 0 ? Components{graph.ids(), 0} : Placed::run(graph, 0.5, true, label);
-}
+Components components(const Graph& graph) { return Placed::run(graph, 0.5, true, label); }
 
 }  // namespace streamfuse::graph

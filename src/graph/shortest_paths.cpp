@@ -38,7 +38,7 @@ Type distance_type(const Array& weights, std::int64_t vertices) {
 
 /// A typical weight, over the degree that an edge typically leads to. Relaxing a hub twice costs most.
 double choose_delta(const Adjacency& edges, const Array& weights) {
-  constexpr double weights_in_reach = 32;
+  constexpr double weights_in_reach = 12;
   if (weights.size() == 0) return 1;
   const auto sample = [&](const Array& x) { return x[slice(_, _, 1 + (weights.size() / sample_size))]; };
   const Array some = astype(sample(weights), float32);
@@ -56,13 +56,15 @@ Array relax_all(const Placed& placed, const Array& weights, std::int64_t source,
   std::optional<FastMathScope> any_floats;
   if (!is_float(type)) any_floats.emplace();
 
-  const Array distances =
-      marked(placed.size(), source, 0, is_float(type) ? Array(inf) : Array(highest_of(type)), type);
-  const auto relax = [&](const Step& step) {
+  const Bits far = is_float(type) ? bits_as(type, inf) : highest_of(type);
+  const Array distances = marked(placed.size(), source, 0, is_float(type) ? Array(inf) : Array(far), type);
+  const auto relax = [&](const Frontier& frontier, const Step& step) {
     Irregular& kernel = step.kernel;
     const Expr through = kernel.latest(distances, step.from) + kernel.read(weights, step.edge).cast(type);
     kernel.when(through < kernel.latest(distances, step.to), [&] {
-      kernel.when(through < kernel.fetch_min(distances, step.to, through), [&] { step.add(step.to); });
+      const Expr before = kernel.fetch_min(distances, step.to, through);
+      kernel.when(through < before,
+                  [&] { frontier.lower(step, through.cast(float32), before.equals(before.with_bits(far))); });
     });
   };
   const auto priority = [&](Irregular& kernel, const Expr& vertex) {
@@ -72,7 +74,7 @@ Array relax_all(const Placed& placed, const Array& weights, std::int64_t source,
   Frontier frontier(placed, source,
                     {relax, priority, delta ? *delta : choose_delta(placed.graph().outgoing(), weights)});
   while (frontier.push_while_small()) frontier.push();
-  return is_float(type) ? distances : where(distances == highest_of(type), -1, astype(distances, int64));
+  return is_float(type) ? distances : where(distances == far, -1, astype(distances, int64));
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ enum class FaultKind : std::uint8_t { none, bad_index, negative_count };
 ///     parameter                        -, -, position
 ///     literal                          -, low half, high half
 ///     constant, argument               -, -, slot in Captures::constants
-///     load, load_latest                element index, word of the element, slot in Captures::tables
+///     load, load_latest, prefetch      element index, word of the element, slot in Captures::tables
 ///     variable / read / write          start / variable / variable, value
 ///     store, fetch_min and the like    word index, value, slot in Captures::tables
 ///     append                           uint32 item, -, slot of a Queue
@@ -74,7 +74,7 @@ constexpr bool opens_region(Op op) {
 constexpr bool is_fetch(Op op) { return op >= Op::fetch_min && op <= Op::fetch_or; }
 constexpr bool is_store(Op op) { return op == Op::store || is_fetch(op); }
 constexpr bool has_effect(Op op) {
-  return is_store(op) || op == Op::append || op == Op::barrier || op == Op::require;
+  return is_store(op) || (op >= Op::append && op <= Op::barrier) || op == Op::require;
 }
 constexpr bool closes_region(Op op) { return op == Op::end_if || op == Op::end_loop; }
 

@@ -128,7 +128,7 @@ constexpr std::array table = {
     ROW(fetch_min, 2, 16, "", {"umin"}), ROW(fetch_max, 2, 16, "", {"umax"}),
     ROW(fetch_add, 2, 16, "", {"add"}), ROW(fetch_or, 2, 16, "", {"or"}),
     ROW(write, 2, 1),
-    ROW(store, 2, 2), ROW(append, 1, 16), ROW(barrier, 0, 16),
+    ROW(store, 2, 2), ROW(append, 1, 16), ROW(prefetch, 1, 1), ROW(barrier, 0, 16),
     ROW(begin_count, 2, 2), ROW(begin_if, 1, 1), ROW(end_if, 0),
     ROW(begin_loop, 0), ROW(exit_unless, 1, 2), ROW(end_loop, 0), ROW(require, 3, 2),
     ROW(cast, 1, 1), ROW(bit_cast, 1), ROW(select, 3, 1),

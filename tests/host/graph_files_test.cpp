@@ -280,8 +280,9 @@ TEST_F(GraphFiles, Gzip) {
   const std::string packed = gzipped("1 2\n30 0\n");
   expect_all("1>2 30>0",
              {packed, gzipped("1 2\n3") + gzipped("") + gzipped("0 0\n"), packed + std::string(9, '\0')});
-  for (std::size_t size = 2; size < packed.size(); ++size)
+  for (std::size_t size = 2; size < packed.size(); ++size) {
     EXPECT_ERROR(file, "gzip data is truncated", read(packed.substr(0, size)));
+}
   std::string damaged = packed;
   damaged[damaged.size() - 6] ^= 1;
   expect_errors({{damaged, "gzip data is damaged"}, {packed + "4 5\n", "gzip data is damaged"}});

@@ -25,6 +25,7 @@ enum class Op : std::uint8_t {
   write,
   store,
   append,
+  prefetch,
   barrier,
   begin_count,
   begin_if,

@@ -101,12 +101,16 @@ class FunctionEmitter {
     return code_.binary(fmt::format("{} {}", spelling, flags), operands[0], operands[1]);
   }
 
+  Pointer address_of(const Instruction& scalar) {
+    return code_.offset(code_.frame_pointer(offsetof(Frame, tables), scalar.slot()),
+                        values_[scalar.operands[0]], size_of(scalar.type));
+  }
+
   /// A synchronized team is one thread here, so it needs no atomic.
   Value emit_atomic(const Instruction& instruction) {
     const Op op = instruction.op;
     const Type type = instruction.type;
-    const Pointer at = code_.offset(code_.frame_pointer(offsetof(Frame, tables), instruction.slot()),
-                                    values_[instruction.operands[0]], size_of(type));
+    const Pointer at = address_of(instruction);
     const Value& operand = values_[instruction.operands[1]];
     const std::string_view spelling = ir::info(op).llvm.front();
     if (kernel_.rows != ir::RowCode::synchronized) {
@@ -173,6 +177,7 @@ class FunctionEmitter {
       case Op::require: emit_require(instruction); break;
       case Op::store: store_words(code_, place(instruction), values_[instruction.operands[1]], mask_); break;
       case Op::append: appender_->append(first); break;
+      case Op::prefetch: code_.prefetch(address_of(instruction), 1, 0); break;
       case Op::barrier: break;
       case Op::begin_count: begin_count(instruction, id); break;
       case Op::begin_if:

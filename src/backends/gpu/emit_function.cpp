@@ -90,6 +90,7 @@ std::string statement(const ir::Kernel& kernel, const ir::Function& function, Id
       return fmt::format("if ({0}) {1}[{2} + (sf_atomic_add({1} + {3}, 1u) & {1}[{4}])] = {5};", acts,
                          fmt::format("launch->table{}", instruction.slot()), ir::Queue::items,
                          ir::Queue::tail, ir::Queue::mask, inputs[0]);
+    case Op::prefetch: return "";
     case Op::barrier: return "sf_global_barrier();";
     case Op::across: return across(kernel, function, instruction, id);
     case Op::begin_count:

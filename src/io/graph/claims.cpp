@@ -13,8 +13,9 @@ constexpr std::int64_t vertices_for_each_entry = 32;
 
 std::int64_t count_in(std::string_view field) {
   const std::optional<Integer> count = integer_in(field);
-  if (!count || count->value < 0)
+  if (!count || count->value < 0) {
     fail(ErrorKind::file, "the count {} is not an integer from 0 to 2^63 - 1", shown(field));
+}
   return count->value;
 }
 

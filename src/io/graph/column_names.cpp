@@ -100,8 +100,9 @@ std::vector<Role> roles_named(const Fields& names, const Fields& row) {
   for (std::size_t column = 0; column < names.size(); ++column) {
     if (roles[column] == Role::ignored || roles[column] == Role::label || !is_known(names[column])) continue;
     const auto is_same = [&](std::string_view name) { return simplified(name) == simplified(names[column]); };
-    if (std::ranges::count_if(names, is_same) > 1)
+    if (std::ranges::count_if(names, is_same) > 1) {
       fail(ErrorKind::file, "two columns are named {}", shown(names[column]));
+}
   }
   return roles;
 }

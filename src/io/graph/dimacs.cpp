@@ -19,8 +19,9 @@ graph::Edges read_dimacs(TextFile& file, const Line& problem, const std::vector<
   }
   const Claim claim = about_line(problem.number, [&] {
     const Fields fields = split(problem.text, blanks);
-    if (fields.size() != 4 || fields[1] != "sp")
+    if (fields.size() != 4 || fields[1] != "sp") {
       fail(ErrorKind::file, "{} is not of the form 'p sp VERTICES ARCS'", shown(problem.text));
+}
     return Claim{problem.number, count_in(fields[2]), count_in(fields[3])};
   });
   file.skip();
