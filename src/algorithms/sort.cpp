@@ -57,10 +57,10 @@ Keyed sort_on_device(const Array& keys, const Sorting& how) {
   if (how.wants_keys) sort.sorted = wanted;
   if (carries) sort.sorted_payload = wanted;
 
-  const std::size_t each =
+  const std::size_t itemsize =
       (how.wants_keys ? keys.dtype().itemsize() : 0) + (carries ? carried.itemsize() : 0);
   return place::run(
-      {.named = device, .operands = operands, .result_bytes = byte_count(size, each), .sort = &sort},
+      {.named = device, .operands = operands, .result_bytes = byte_count(size, itemsize), .sort = &sort},
       [&](place::Attempt& attempt) {
         for (const auto& [input, handle] : inputs) *handle = input.handle(attempt.leases());
         const auto output = [&](const DType& dtype, void*& handle) {

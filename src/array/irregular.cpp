@@ -53,9 +53,10 @@ void Irregular::repeat(const std::function<void()>& body) {
 
 void Irregular::loop(const Expr& first, const Expr& end, bool is_spread,
                      const std::function<void(const Expr&)>& body) {
-  body({builder_, builder_.add({.op = Op::begin_count,
-                                .type = int64,
-                                .operands = {first.cast(int64).id, end.cast(int64).id, is_spread}})});
+  body({builder_,
+        builder_.add({.op = Op::begin_count,
+                      .type = int64,
+                      .operands = {first.cast(int64).id, end.cast(int64).id, is_spread ? 1U : 0U}})});
   builder_.apply(Op::end_loop);
 }
 

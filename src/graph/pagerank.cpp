@@ -14,7 +14,7 @@ using detail::stored;
 namespace {
 
 void check(const RankOptions& options) {
-  if (!(options.damping >= 0 && options.damping < 1)) {
+  if (std::isnan(options.damping) || options.damping < 0 || options.damping >= 1) {
     fail(ErrorKind::value, "pagerank: the damping must be from 0 up to but not including 1, but is {}",
          options.damping);
   }

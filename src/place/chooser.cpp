@@ -24,6 +24,7 @@ constexpr double seconds_before_waking = 0.5;
 constexpr double large_launch_seconds = 50e-6;
 constexpr std::size_t most_accounts = 4096;
 
+thread_local Chooser* current = nullptr;
 std::atomic<bool> has_no_gpu = false;
 /// Set when a GPU is first chosen.
 std::atomic<const Machine*> in_use = nullptr;
@@ -103,7 +104,7 @@ void add_within(std::atomic<double>& share, double change, double least, double 
 
 Chooser& Chooser::of_this_thread() {
   // A global's destructor may still compute after this thread's own objects have gone.
-  thread_local Chooser* current = nullptr;
+
   thread_local const std::unique_ptr<Chooser*, void (*)(Chooser**)> ending(
       &current, [](Chooser** own) { delete std::exchange(*own, nullptr); });
   if (current == nullptr) current = new Chooser;
