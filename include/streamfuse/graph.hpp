@@ -62,7 +62,7 @@ class Graph {
   Array ids() const;
   /// Throws if it is not a vertex.
   std::int64_t position_of(std::int64_t id) const;
-  /// The ids at these positions, and -1 for -1.
+  /// The ids at these positions, and -1 for -1. Throws for any other that is out of range.
   Array ids_at(const Array& positions) const;
 
   Adjacency outgoing() const;
@@ -77,6 +77,7 @@ class Graph {
 
   template <class Change>
   Graph with_arrays(const Change& change) const;
+  Array ids_at_valid(const Array& positions) const;
 
   Array ids_;
   std::optional<std::int64_t> first_id_;  ///< If they have no gaps.
@@ -106,8 +107,8 @@ Components components(const Graph& graph);
 
 struct RankOptions {
   double damping = 0.85;
-  /// It stops once a step would change the ranks by less than this in all. With 0, it takes exactly
-  /// `most_steps` plain steps.
+  /// It stops once a step would change the ranks by less than this in all, or only by rounding. With 0, it
+  /// takes exactly `most_steps` plain steps.
   double tolerance = 1e-6;
   std::int64_t most_steps = 1000;  ///< It throws if they do not reach a tolerance above 0.
   Type type = float32;

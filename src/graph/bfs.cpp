@@ -46,7 +46,7 @@ Tree search(const Placed& placed, std::int64_t source) {
       frontier.pull(placed.graph().incoming(), depths < 0, take_parent);
     } while (frontier.size() * vertex_share_to_push > placed.size() || frontier.size() >= 2 * before);
   }
-  return {placed.deliver(depths), placed.deliver(placed.graph().ids_at(parents))};
+  return {placed.deliver(depths), placed.deliver(placed.ids_at(parents))};
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ Components label(const Placed& placed) {
   if (!graph.is_symmetric()) join_other_edges(placed, labels, graph.incoming(), largest);
   flatten(placed, labels);
   const auto count = count_nonzero(labels == arange(placed.size(), int32)).item<std::int64_t>();
-  return {placed.deliver(graph.ids_at(labels)), count};
+  return {placed.deliver(placed.ids_at(labels)), count};
 }
 
 }  // namespace

@@ -197,6 +197,8 @@ void Frontier::write_small_rounds(Irregular& kernel) const {
     Irregular::exit_unless((size > 0) & is_small &
                            (round.get() < kernel.argument(round_) + most_rounds_at_once));
 
+    // Every member has read the tail before any moves it.
+    kernel.barrier();
     if (rules_.priority) {
       const auto [wide, far] = next_bounds(width.get(), as_float(kernel.argument(least_width_)), last_reach,
                                            as_float(found.least), found.edges, found.waiting);

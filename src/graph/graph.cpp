@@ -150,6 +150,18 @@ std::int64_t Graph::position_of(std::int64_t id) const {
 
 Array Graph::ids_at(const Array& positions) const {
   const DeviceScope scope = beside({ids_, positions}, "ids_at");
+  if (!is_integer(number_type(positions, "ids_at"))) {
+    fail(ErrorKind::type, "ids_at: positions must be integers, not {}", positions.dtype().name());
+  }
+  const Array wide = astype(positions, int64);
+  if (const auto bad = find((wide < -1) | (wide >= vertex_count()))) {
+    fail(ErrorKind::index, "ids_at: the position {} is out of range for {} vertices",
+         flat(wide)[*bad].item<std::int64_t>(), vertex_count());
+  }
+  return ids_at_valid(wide);
+}
+
+Array Graph::ids_at_valid(const Array& positions) const {
   const Type type = ids_.dtype().type();
   if (first_id_ == 0) return astype(positions, type);
   return where(positions < 0, full({}, -1, type),

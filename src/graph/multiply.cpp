@@ -18,21 +18,33 @@ constexpr std::int64_t run_length = 64;
 Array sum_neighbours(const Placed& placed, const Adjacency& edges, const Array& x) {
   const Type type = x.dtype().type();
   const Array sums = allocate(type, Extents{placed.size()}, placed.device());
-  Irregular kernel(placed.device(), team_for(edges));
+  const int unrolled = unrolled_edges(edges);
+  Irregular kernel(placed.device(), unrolled > 0 ? Irregular::Team() : team_for(edges));
   const Span span(kernel, edges, kernel.row());
   const Expr length = kernel.team_size() * run_length;
+  const auto term_of = [&](const Expr& edge) {
+    const Expr element = kernel.read(x, kernel.read(edges.neighbours, edge));
+    return edges.weights ? element * kernel.read(*edges.weights, edge).cast(type) : element;
+  };
   const auto sum_run = [&](const Expr& first) {
     const auto run = Irregular::variable(kernel.literal(type, 0));
-    kernel.spread(first, (first + length).apply(Op::min, span.end), [&](const Expr& edge) {
-      const Expr element = kernel.read(x, kernel.read(edges.neighbours, edge));
-      run.add(edges.weights ? element * kernel.read(*edges.weights, edge).cast(type) : element);
-    });
+    kernel.spread(first, (first + length).apply(Op::min, span.end),
+                  [&](const Expr& edge) { run.add(term_of(edge)); });
     return run.get();
   };
 
-  const auto total = Irregular::variable(sum_run(span.first));
+  const auto total = Irregular::variable(sum_run(span.first + unrolled));
+  const std::int64_t last_edge = edges.neighbours.size() - 1;
+  for (int rank = 0; rank < unrolled; ++rank) {
+    // A mask, since a compiler would turn a choice between floats into a branch.
+    const Expr edge = span.first + rank;
+    const Type bits = unsigned_like(type);
+    const Expr mask = -(edge < span.end).cast(bits);
+    total.add(
+        (term_of(edge.apply(Op::min, kernel.argument(last_edge))).bit_cast(bits) & mask).bit_cast(type));
+  }
   const auto lost = Irregular::variable(kernel.literal(type, 0));
-  const auto next = Irregular::variable(span.first + length);
+  const auto next = Irregular::variable(span.first + unrolled + length);
   kernel.repeat([&] {
     Irregular::exit_unless(next.get() < span.end);
     const Expr term = sum_run(next.get()) + lost.get();

@@ -64,14 +64,18 @@ Array iterate(const Placed& placed, const RankOptions& options) {
   Array ranks = filled(placed.size(), 1 / size, options.type);
   Array before = ranks;
   double change = INFINITY;
+  double weight = 1;
   for (std::int64_t step = 0; step < options.most_steps; ++step) {
     const double dangling = has_dangling ? sum(where(degrees == 0, ranks, 0)).item<double>() : 0;
     const Array received = sum_neighbours(placed, incoming, stored(ranks / maximum(degrees, 1)));
     const Array next =
         (received * options.damping) + ((1 - options.damping + (options.damping * dangling)) / size);
+    const double last_change = change;
     if (options.tolerance > 0) change = sum(abs(next - ranks)).item<double>();
     if (change < options.tolerance) return next;
-    const double weight = acceleration.weight_after(change);
+    // Only rounding keeps a plain step from lessening the change. The ranks then swing about their limit.
+    if (options.tolerance > 0 && step > 0 && weight == 1 && change >= last_change) return (ranks + next) / 2;
+    weight = acceleration.weight_after(change);
     before = std::exchange(ranks, stored(weight > 1 ? before + ((next - before) * weight) : next));
   }
   if (options.tolerance == 0) return ranks;

@@ -67,6 +67,10 @@ Array marked(std::int64_t size, std::int64_t position, const Array& mark, const 
 
 Array degrees_of(const Adjacency& edges) { return edges.offsets[slice(1, _)] - edges.offsets[slice(_, -1)]; }
 
+int unrolled_edges(const Adjacency& edges) {
+  return mean_degree(edges) == 2 || mean_degree(edges) == 3 ? 4 : 0;
+}
+
 Irregular::Team team_for(const Adjacency& edges) {
   return {
       static_cast<int>(std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(mean_degree(edges), 1, 32)))};

@@ -30,6 +30,8 @@ class Placed {
   Device device() const { return device_; }
   std::int64_t size() const { return here_.vertex_count(); }
 
+  Array ids_at(const Array& positions) const { return here_.ids_at_valid(positions); }
+
   /// An operand, as an array of this device. Nothing is copied yet.
   Array take(const Array& x) const;
   /// A result, as an array of the graph's own device.
@@ -85,6 +87,9 @@ struct Span {
 
 /// Each vertex's number of edges. It is pending.
 Array degrees_of(const Adjacency& edges);
+/// How many of each vertex's edges to take with no loop. On a road network, guessing where such short loops
+/// end costs more than their work.
+int unrolled_edges(const Adjacency& edges);
 /// About as many threads as a vertex has edges.
 detail::Irregular::Team team_for(const Adjacency& edges);
 /// What a kernel that follows each vertex's edges does for each, roughly.

@@ -36,14 +36,15 @@ Type distance_type(const Array& weights, std::int64_t vertices) {
   return longest < UINT32_MAX ? uint32 : uint64;
 }
 
-/// A typical weight, over the degree that an edge typically leads to. Relaxing a hub twice costs most.
+/// A light weight, since the frontier widens a delta but cannot take back a round that went too far, over the
+/// degree that an edge typically leads to. Relaxing a hub twice costs most.
 double choose_delta(const Adjacency& edges, const Array& weights) {
-  constexpr double weights_in_reach = 12;
+  constexpr double weights_in_reach = 96;
   if (weights.size() == 0) return 1;
   const auto sample = [&](const Array& x) { return x[slice(_, _, 1 + (weights.size() / sample_size))]; };
   const Array some = astype(sample(weights), float32);
   const Array positive = some[some > 0];
-  const double weight = positive.size() > 0 ? median(positive).item<double>() : 1;
+  const double weight = positive.size() > 0 ? nth_element(positive, positive.size() / 16).item<double>() : 1;
   return weights_in_reach * weight /
          std::max(mean(astype(take(degrees_of(edges), sample(edges.neighbours)), float32)).item<double>(),
                   1.0);

@@ -35,11 +35,17 @@ Upward keep_upward(const Placed& placed, const Adjacency& edges) {
   const Span span(kernel, edges, kernel.row());
   const auto end = Irregular::variable(span.first);
   const auto last = Irregular::variable(kernel.literal(int32, -1));
-  kernel.count(span.first, span.end, [&](const Expr& edge) {
+  const auto consider = [&](const Expr& edge) {
     const Expr neighbour = kernel.read(edges.neighbours, edge);
-    kernel.write(upward.neighbours, end.get(), neighbour);
+    kernel.write(upward.neighbours, end.get().apply(Op::min, edge), neighbour);
     end.add((own_rank < rank(neighbour)) & neighbour.differs(last.get()));
     last.set(neighbour);
+  };
+  // Considering the last edge again changes nothing, since it then counts as a repeat.
+  const int unrolled = unrolled_edges(edges);
+  kernel.when(span.first < span.end, [&] {
+    for (int step = 0; step < unrolled; ++step) consider((span.first + step).apply(Op::min, span.end - 1));
+    kernel.count(span.first + unrolled, span.end, consider);
   });
   kernel.write(upward.ends, kernel.row(), end.get());
   kernel.run(placed.size(), steps_for(edges));

@@ -51,6 +51,8 @@ std::vector<Shape> shapes() {
       {"path", edges_of(before, after, size), Direction::undirected},
       {"sparse", edges_of(below(size, size, 2), below(size, size, 3), size), Direction::undirected},
       {"random", edges_of(below(size, 3L * size, 4), below(size, 3L * size, 5), size), Direction::directed},
+      {"thin", edges_of(below(200, 500, 14), below(200, 500, 15), 200), Direction::directed},
+      {"thin both ways", edges_of(below(60, 100, 16), below(60, 100, 17), 60), Direction::undirected},
       {"dense", edges_of(below(70, 3000, 6), below(70, 3000, 7), 70), Direction::directed},
       {"skewed", skewed, Direction::undirected}};
 }
@@ -136,6 +138,17 @@ TEST(Graphs, PageRankIsWithinItsTolerance) {
     EXPECT_LT(error, tolerance / (1 - 0.85));
     EXPECT_NEAR(std::reduce(ranks.begin(), ranks.end()), 1, 1e-5);
   });
+}
+
+TEST(Graphs, PageRankEndsOnEveryStar) {
+  for (std::int64_t leaves = is_host() ? 1 : 63; leaves <= (is_host() ? 300 : 63); ++leaves) {
+    for (const Direction direction : {Direction::directed, Direction::undirected}) {
+      const Graph star({sf::arange(1, leaves + 1), sf::zeros({leaves}, sf::int64)}, direction);
+      EXPECT_NEAR(graph::pagerank(star)[0].item<double>(),
+                  SerialGraph(star).pagerank({.tolerance = 1e-12})[0], 7e-6)
+          << leaves;
+    }
+  }
 }
 
 TEST(Graphs, TrianglesIgnoreDirectionLoopsAndRepeats) {

@@ -81,6 +81,7 @@ TEST(Building, BadInputNamesItsCause) {
   EXPECT_ERROR(value, "delta", graph::shortest_paths(weighed(1), 0, 0));
   EXPECT_ERROR(value, "damping", graph::pagerank(weighed(1), {.damping = 1}));
   EXPECT_ERROR(value, "after 2 steps", graph::pagerank(weighed(1), {.most_steps = 2}));
+  EXPECT_ERROR(index, "position 3 is out of range", weighed(1).ids_at(ids({-1, 3})));
   EXPECT_ERROR(value, "3 vertices", graph::multiply(weighed(1), ids({1})));
 }
 
