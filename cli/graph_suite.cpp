@@ -40,10 +40,10 @@ class GraphSuite : public Suite {
     const auto all = workloads::all_on_graphs();
     for (const std::string& name : options.algorithms) {
       chosen_.push_back(&*std::ranges::find(all, name, &GraphWorkload::name));
-}
+    }
     if (chosen_.empty()) {
       std::ranges::transform(all, std::back_inserter(chosen_), [](const auto& each) { return &each; });
-}
+    }
 
     // The edges, their sorted keys, the graph, the serial one and a device's copy are all held at once.
     if (is_generated_) check_size(options.size, 128, "edges");

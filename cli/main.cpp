@@ -29,7 +29,7 @@ std::int64_t parse_id(const std::string& text) {
   const auto [stop, error] = std::from_chars(text.data(), end, id);
   if (error != std::errc() || stop != end) {
     throw CLI::ValidationError("--source", fmt::format("'{}' is not an id", text));
-}
+  }
   return id;
 }
 

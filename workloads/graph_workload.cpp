@@ -46,7 +46,7 @@ std::string count_components(const Column& result, const Column& ids) {
         std::int64_t count = 0;
         for (std::size_t vertex = 0; vertex < labels.size(); ++vertex) {
           count += labels[vertex] == values[vertex] ? 1 : 0;
-}
+        }
         return std::to_string(count);
       },
       ids);
@@ -68,7 +68,7 @@ std::string name_top_vertices(const Column& result, const Column& ids) {
   std::vector<std::string> words;
   for (const auto& [negated, vertex] : top) {
     words.push_back(fmt::format("{} ({:.3g})", format_element(ids, vertex), -negated));
-}
+  }
   return fmt::format("top {}", fmt::join(words, ", "));
 }
 

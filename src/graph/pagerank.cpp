@@ -68,8 +68,7 @@ Array iterate(const Placed& placed, const RankOptions& options) {
   for (std::int64_t step = 0; step < options.most_steps; ++step) {
     const double dangling = has_dangling ? sum(where(degrees == 0, ranks, 0)).item<double>() : 0;
     const Array received = sum_neighbours(placed, incoming, stored(ranks / maximum(degrees, 1)));
-    const Array next =
-        (received * options.damping) + ((1 - options.damping + (options.damping * dangling)) / size);
+    Array next = (received * options.damping) + ((1 - options.damping + (options.damping * dangling)) / size);
     const double last_change = change;
     if (options.tolerance > 0) change = sum(abs(next - ranks)).item<double>();
     if (change < options.tolerance) return next;

@@ -282,7 +282,7 @@ TEST_F(GraphFiles, Gzip) {
              {packed, gzipped("1 2\n3") + gzipped("") + gzipped("0 0\n"), packed + std::string(9, '\0')});
   for (std::size_t size = 2; size < packed.size(); ++size) {
     EXPECT_ERROR(file, "gzip data is truncated", read(packed.substr(0, size)));
-}
+  }
   std::string damaged = packed;
   damaged[damaged.size() - 6] ^= 1;
   expect_errors({{damaged, "gzip data is damaged"}, {packed + "4 5\n", "gzip data is damaged"}});

@@ -15,7 +15,7 @@ std::int64_t count_in(std::string_view field) {
   const std::optional<Integer> count = integer_in(field);
   if (!count || count->value < 0) {
     fail(ErrorKind::file, "the count {} is not an integer from 0 to 2^63 - 1", shown(field));
-}
+  }
   return count->value;
 }
 

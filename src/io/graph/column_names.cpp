@@ -102,7 +102,7 @@ std::vector<Role> roles_named(const Fields& names, const Fields& row) {
     const auto is_same = [&](std::string_view name) { return simplified(name) == simplified(names[column]); };
     if (std::ranges::count_if(names, is_same) > 1) {
       fail(ErrorKind::file, "two columns are named {}", shown(names[column]));
-}
+    }
   }
   return roles;
 }

@@ -21,7 +21,7 @@ graph::Edges read_dimacs(TextFile& file, const Line& problem, const std::vector<
     const Fields fields = split(problem.text, blanks);
     if (fields.size() != 4 || fields[1] != "sp") {
       fail(ErrorKind::file, "{} is not of the form 'p sp VERTICES ARCS'", shown(problem.text));
-}
+    }
     return Claim{problem.number, count_in(fields[2]), count_in(fields[3])};
   });
   file.skip();

@@ -31,10 +31,10 @@ Banner banner_in(std::string_view line) {
   const Fields words = split(line.substr(line.find_first_not_of("% \t")), blanks);
   if (words.size() != 5) {
     fail(ErrorKind::file, "the banner is not of the form '%%MatrixMarket matrix FORMAT FIELD SYMMETRY'");
-}
+  }
   if (one_of(words[1], {"matrix", "vector"}) == "vector") {
     fail(ErrorKind::file, "a vector is not a graph, which needs a square matrix");
-}
+  }
   const bool is_dense = one_of(words[2], {"coordinate", "array"}) == "array";
   const std::string field =
       one_of(words[3], {"real", "double", "integer", "unsigned-integer", "pattern", "complex"});
@@ -56,7 +56,7 @@ Claim claim_in(const Line& line, const Banner& banner) {
   const std::int64_t size = count_in(fields[0]);
   if (size != count_in(fields[1])) {
     fail(ErrorKind::file, "a {} by {} matrix is not a graph, which needs a square one", size, fields[1]);
-}
+  }
   if (!banner.is_dense) return {line.number, size, count_in(fields[2])};
   if (size > INT32_MAX) fail(ErrorKind::file, "no file holds a dense matrix of {} rows", size);
   if (banner.symmetry == Symmetry::general) return {line.number, size, size * size};
@@ -68,7 +68,7 @@ Claim read_claim(TextFile& file, const Banner& banner) {
     file.skip();
     if (!split(line->text, blanks).empty()) {
       return about_line(line->number, [&] { return claim_in(*line, banner); });
-}
+    }
   }
   fail(ErrorKind::file, "line {}: the matrix's size is missing from the file's first MiB",
        file.lines_skipped());
@@ -123,7 +123,7 @@ graph::Edges read_matrix_market(TextFile& file, const Line& first) {
   const DeviceScope scope(edges.sources.device());
   if (banner.is_dense && edges.weights) {
     edges = nonzero_entries(*edges.weights, edges.vertices, banner.symmetry);
-}
+  }
   return banner.symmetry == Symmetry::general ? edges : mirrored(edges, banner.symmetry);
 }
 

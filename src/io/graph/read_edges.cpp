@@ -13,14 +13,14 @@ Edges read_any_format(io::TextFile& file) {
     if (io::is_dimacs_problem(line->text)) return io::read_dimacs(file, *line, preamble.titles);
     if (const auto separator = preamble.separator_of_edge(line->text)) {
       return io::read_edge_list(file, preamble, *line, *separator);
-}
+    }
     preamble.add(*line);
   }
   // A line that is no edge makes a better message than the limit does.
   Edges none = io::read_no_edges(preamble);
   if (file.is_head_too_long()) {
     fail(ErrorKind::file, "line {}: there is no edge in the file's first MiB", file.lines_skipped());
-}
+  }
   return none;
 }
 

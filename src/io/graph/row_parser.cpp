@@ -30,7 +30,7 @@ std::int64_t RowParser::id_in(std::string_view field) const {
   }
   if (id->looks_rounded) {
     fail(ErrorKind::file, "the id {} seems to have been rounded; save it with all its digits", shown(field));
-}
+  }
   if (may_be_grouped(field) && !has_points_in_both_ids()) {
     fail(ErrorKind::file, "the id {} is ambiguous; write it with digits alone", shown(field));
   }
@@ -57,7 +57,7 @@ void RowParser::add_weight(std::string_view field) {
 void RowParser::add_field(Role role, std::string_view field, std::size_t column) {
   if (field.empty() && role != Role::empty && needs_a_field(role)) {
     fail(ErrorKind::file, "field {} is empty", column);
-}
+  }
   switch (role) {
     case Role::source: columns.sources.add(id_in(field)); break;
     case Role::target: columns.targets.add(id_in(field)); break;
@@ -88,7 +88,7 @@ void RowParser::add_row(std::string_view line) {
   }
   for (std::size_t index = 0; index < count; ++index) {
     add_field(form_.roles[index], fields_[index], index + 1);
-}
+  }
 }
 
 BlockNotes RowParser::parse(std::string_view block) {

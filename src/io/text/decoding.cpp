@@ -150,13 +150,13 @@ Source open_text(const std::string& path) {
   Input input([file = std::make_shared<std::ifstream>(open_file(path))](std::span<char> to) -> std::size_t {
     if (file->read(to.data(), std::ssize(to)).bad()) {
       fail(ErrorKind::file, "{}", std::generic_category().message(errno));
-}
+    }
     return file->gcount();
   });
   if (input.starts_with("\x1f\x8b")) input = through<Gunzip>(std::move(input));
   if (input.starts_with("\xff\xfe") || input.starts_with("\xfe\xff")) {
     input = through<FromUtf16>(std::move(input));
-}
+  }
   if (input.starts_with("\xef\xbb\xbf")) input.skip(3);
   if (std::ranges::count(input.ahead().first(std::min<std::size_t>(input.ahead().size(), 512)), '\0') > 0) {
     fail(ErrorKind::file,

@@ -130,7 +130,7 @@ std::optional<Integer> integer_in(std::string_view field) {
   std::int64_t zeros = *exponent;
   if (const std::size_t mark = digits.find_first_of(".,"); mark != none) {
     zeros -= digits.erase(mark, 1).size() - mark;
-}
+  }
   const bool is_padded = zeros > 0;
   if (digits.find_first_not_of("-0") == none) return Integer{0};
   for (; digits.ends_with('0'); ++zeros) digits.pop_back();
