@@ -50,7 +50,7 @@ class Array {
   Shape shape() const;
   std::int64_t size() const;
   int ndim() const;
-  /// The device that it was put on, or "auto" if none was named and it is in host memory.
+  /// The device that it was put on, or "auto" if none was named, wherever its elements are for now.
   Device device() const;
 
   /// The same elements on another device. "auto" brings them to host memory.
